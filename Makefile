@@ -1,0 +1,57 @@
+# Builds into $(BUILD), laid out like an installed tree. docs/development.md lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# CI sets WERROR=-Werror. SANITIZE applies to the CLI and the unit tests, never to a preload.
+WERROR ?=
+SANITIZE ?=
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wwrite-strings -Wundef -Wformat=2 -Wno-format-nonliteral $(WERROR)
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections \
+	-fdata-sections -MMD -MP $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) -Wl,--gc-sections -Wl,--as-needed $(LDFLAGS)
+TRACE_LIBS := -ljansson -lz -lm
+
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(2))
+
+SHARED_SOURCES := $(call sources,shared)
+CLI_SOURCES := $(filter-out cli/main.c,$(call sources,cli))
+UNIT_SOURCES := $(call sources,tests/unit)
+
+.PHONY: all clean unit
+.DELETE_ON_ERROR:
+all: $(BUILD)/bin/proctrace $(BUILD)/bin/proctrace-run
+
+# The command line tool and the unit tests.
+
+$(BUILD)/obj/tool/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(SANITIZE) -c $< -o $@
+
+$(BUILD)/obj/tool.a: $(call objects,tool,$(SHARED_SOURCES) $(CLI_SOURCES))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/proctrace: $(call objects,tool,cli/main.c) $(BUILD)/obj/tool.a
+	@mkdir -p $(@D)
+	$(LINK) $(SANITIZE) $^ $(TRACE_LIBS) -pthread -o $@
+
+$(BUILD)/bin/proctrace-run: $(BUILD)/bin/proctrace
+	ln -sf proctrace $@
+
+$(BUILD)/tests/unit: $(call objects,tool,$(UNIT_SOURCES)) $(BUILD)/obj/tool.a
+	@mkdir -p $(@D)
+	$(LINK) $(SANITIZE) $^ -lcunit $(TRACE_LIBS) -pthread -o $@
+
+# `make unit ONLY=journal` runs the test files whose names contain that word.
+unit: $(BUILD)/tests/unit
+	$< $(ONLY)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include preload/preload.mk tests/tests.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

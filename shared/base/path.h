@@ -1,0 +1,14 @@
+/* path: file names and folders. */
+#pragma once
+
+#include "shared/base/buffer.h"
+#include "shared/base/error.h"
+
+/* What follows the last slash. */
+const char *path_base(const char *path);
+bool path_has_suffix(const char *path, const char *suffix);
+/* Replaces `out` with `path` joined to `folder` (if relative and `folder` is not NULL), without
+ * ".", ".." and doubled slashes. It goes by the text alone and follows no links. */
+void path_resolve(struct buffer *out, const char *folder, const char *path);
+/* Makes every missing folder above `path`, with the given mode. Does not allocate. */
+bool path_make_parents(const char *path, unsigned mode, struct error *err);

@@ -1,0 +1,124 @@
+#include "shared/model/build.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void build_init(struct build *build)
+{
+    *build = (struct build){
+        .host = HOST_UNKNOWN,
+        .cpu_attributed = -1,
+        .overhead_cpu_us = UNMEASURED,
+    };
+}
+
+void build_free(struct build *build)
+{
+    for (size_t i = 0; i < build->counters.count; i++)
+        free(build->counters.items[i].points.items);
+    free(build->counters.items);
+    free(build->metadata.items);
+    free(build->programs.items);
+    free(build->warnings.items);
+    pool_free(&build->pool);
+    build_init(build);
+}
+
+void build_warn(struct build *build, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+
+    const char *warning = pool_intern(&build->pool, text);
+    for (size_t i = 0; i < build->warnings.count; i++)
+        if (build->warnings.items[i] == warning)
+            return;
+    *ARRAY_PUSH(&build->warnings) = warning;
+}
+
+void build_set_metadata(struct build *build, const char *key, const char *value)
+{
+    struct metadata_item item = {pool_intern(&build->pool, key), pool_intern(&build->pool, value)};
+
+    for (size_t i = 0; i < build->metadata.count; i++) {
+        if (build->metadata.items[i].key == item.key) {
+            build->metadata.items[i] = item;
+            return;
+        }
+    }
+    *ARRAY_PUSH(&build->metadata) = item;
+}
+
+void build_parse_metadata(struct build *build, const char *list)
+{
+    char *copy = mem_strdup(list);
+
+    for (char *rest = copy, *item; (item = strsep(&rest, ","));) {
+        const char *key = strsep(&item, ":");
+
+        if (item)
+            build_set_metadata(build, key, item);
+    }
+    free(copy);
+}
+
+const struct counter *build_find_counter(const struct build *build, const char *name)
+{
+    for (size_t i = 0; i < build->counters.count; i++)
+        if (strcmp(build->counters.items[i].kind.name, name) == 0)
+            return &build->counters.items[i];
+    return NULL;
+}
+
+struct counter *build_add_counter(struct build *build, const struct counter_kind *kind)
+{
+    struct counter *counter = ARRAY_PUSH(&build->counters);
+
+    counter->kind = (struct counter_kind){
+        .name = pool_intern(&build->pool, kind->name),
+        .category = pool_intern(&build->pool, kind->category),
+        .unit = pool_intern(&build->pool, kind->unit),
+        .is_integer = kind->is_integer,
+    };
+    return counter;
+}
+
+struct program program_blank(void)
+{
+    return (struct program){
+        .name = "",
+        .argv = "",
+        .user_us = UNMEASURED,
+        .system_us = UNMEASURED,
+        .cpu_wait_us = UNMEASURED,
+        .max_rss_bytes = UNMEASURED,
+        .read_bytes = UNMEASURED,
+        .write_bytes = UNMEASURED,
+        .parent = NO_PROGRAM,
+    };
+}
+
+int64_t program_cpu_us(const struct program *program)
+{
+    return MAX_OF(program->user_us, 0) + MAX_OF(program->system_us, 0);
+}
+
+const char *program_next_arg(const char *arg)
+{
+    return arg + strlen(arg) + 1;
+}
+
+size_t program_argv_size(const struct program *program)
+{
+    const char *arg = program->argv;
+
+    for (uint32_t i = 0; i < program->argc; i++)
+        arg = program_next_arg(arg);
+    return (size_t)(arg - program->argv);
+}

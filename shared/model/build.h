@@ -1,0 +1,100 @@
+/* build: the model of one recorded build. A journal is assembled into it, a trace is written from
+ * it, and every answer is a function of it.
+ *
+ * Times are microseconds since the start of the trace. Any measure may be UNMEASURED. Text is raw
+ * bytes from the build, with secrets already masked: whoever shows it must escape it. The build's
+ * pool owns everything that its parts point to. */
+#pragma once
+
+#include "shared/base/pool.h"
+#include "shared/model/counter.h"
+#include "shared/model/host.h"
+
+#define NO_PROGRAM UINT32_MAX
+
+enum ending {
+    ENDING_UNKNOWN,    /* it ended, and nobody saw how */
+    ENDING_EXIT,       /* `status` is the exit code */
+    ENDING_SIGNAL,     /* `status` is the signal */
+    ENDING_EXEC,       /* another program took over its process */
+    ENDING_UNFINISHED, /* it was running when the trace ended */
+};
+
+enum seen {
+    SEEN_PROBE,  /* it reported itself */
+    SEEN_PARENT, /* only its parent reported it */
+    SEEN_POLL,   /* found in /proc, so its times are approximate */
+};
+
+/* A look at a running program. */
+struct usage_point {
+    int64_t time_us;
+    int64_t cpu_us; /* its own, so far */
+    int64_t rss_bytes;
+};
+
+/* One successful exec, or a fork that never called exec. Measures are its own: they leave out its
+ * children and earlier programs in the same process. */
+struct program {
+    const char *name; /* the program and what it works on: "cc1 tcp.c" */
+    const char *exe;  /* interned: the file given to exec, so a script and not its interpreter */
+    const char *cwd;  /* interned; NULL if unknown, as is `exe` */
+    const char *argv; /* `argc` strings end to end, each with its NUL; see program_next_arg */
+    const struct usage_point *points; /* in time order; a short program has none */
+    int64_t start_us, end_us;
+    int64_t user_us, system_us, cpu_wait_us;
+    int64_t max_rss_bytes, read_bytes, write_bytes;
+    uint32_t argc;
+    uint32_t point_count;
+    uint32_t parent; /* index of the program that started it, below its own; or NO_PROGRAM */
+    int32_t pid;
+    uint8_t ending; /* enum ending */
+    uint8_t status;
+    uint8_t seen;  /* enum seen */
+    bool forked;   /* never called exec: `exe` and `argv` are those of the program it copied */
+    bool in_place; /* took over its parent's process by exec */
+};
+
+struct metadata_item {
+    const char *key;
+    const char *value;
+};
+
+struct build {
+    struct pool pool;
+    int64_t start_time_ns; /* since the epoch */
+    int64_t end_us;
+    struct host host;
+    ARRAY(struct metadata_item) metadata; /* the user's own, with unique keys */
+    /* In order of start, so the first is the root, whose argv and cwd are the build's. A program's
+     * id in the trace is its index plus one. Empty for a trace of counters alone. */
+    ARRAY(struct program) programs;
+    ARRAY(struct counter) counters;
+    ARRAY(const char *) warnings;
+    enum ending ending; /* of the root process: exit, signal or unknown */
+    int status;
+    bool complete;         /* the end of the build was seen */
+    double cpu_attributed; /* 0 to 1; negative if unmeasured */
+    int64_t overhead_cpu_us;
+};
+
+void build_init(struct build *build);
+void build_free(struct build *build);
+/* Adds a warning, unless the same one is there. */
+void build_warn(struct build *build, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds the key, or replaces its value. */
+void build_set_metadata(struct build *build, const char *key, const char *value);
+/* Adds the items of "K:V,K:V". An item is split at its first colon, and dropped if it has none. */
+void build_parse_metadata(struct build *build, const char *list);
+/* NULL if there is none. */
+const struct counter *build_find_counter(const struct build *build, const char *name);
+/* The pointer is valid until the next counter is added. */
+struct counter *build_add_counter(struct build *build, const struct counter_kind *kind);
+
+/* A program with no parent and nothing measured. */
+struct program program_blank(void);
+/* User plus system time; 0 if unmeasured. */
+int64_t program_cpu_us(const struct program *program);
+const char *program_next_arg(const char *arg);
+/* The bytes of `argv`, with every NUL. */
+size_t program_argv_size(const struct program *program);

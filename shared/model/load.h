@@ -1,0 +1,9 @@
+/* load: how busy a build kept the machine, worked out from its programs. */
+#pragma once
+
+#include "shared/model/build.h"
+
+/* Adds COUNTER_BUILD_CORES and COUNTER_BUILD_JOBS, with a point every `interval_us`, or less often
+ * in a long build. Cores integrate to the programs' CPU time, each spread along its usage points.
+ * Jobs are the running programs that have no running child and are not schedulers. */
+void load_add_counters(struct build *build, int64_t interval_us);

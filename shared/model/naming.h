@@ -1,0 +1,13 @@
+/* naming: what a program is, and what it works on, from its command line. */
+#pragma once
+
+#include "shared/base/buffer.h"
+#include "shared/model/build.h"
+
+/* Sets every program's `name`. The rest of each program must be final. */
+void naming_name_programs(struct build *build);
+/* Appends the program alone, with no folder or operand: "cc1", "configure". */
+void naming_add_tool(struct buffer *out, const struct program *program);
+/* Whether it hands out work: make, ninja, cargo, a configure script, cmake when it configures or
+ * builds (but not `cmake -E`), and so on. A fork of a scheduler is not one. */
+bool naming_is_scheduler(const struct program *program);
