@@ -1,0 +1,25 @@
+/* event: the trace events that a whole trace and a stream of counters have in common.
+ * Each function returns a new reference and never NULL: see mem_exhausted. */
+#pragma once
+
+#include "shared/model/build.h"
+
+#include <jansson.h>
+
+/* Where the machine's counters are drawn. */
+#define TRACE_SYSTEM_PID 1
+
+/* The system_profiler_metadata event: `version`, the user's keys and `start_time`, then what is
+ * known of the host and the command. Those keys hold a colon, which a user's key cannot. */
+json_t *trace_event_metadata(const struct build *build);
+/* A value that is not finite is written as 0, since viewers cannot load it. */
+json_t *trace_event_counter(const struct counter_kind *kind, int64_t time_us, double value);
+
+/* A JSON string of any bytes, with U+FFFD for those that are not valid UTF-8. */
+json_t *trace_json_text(const char *text);
+/* Passes on what a Jansson constructor returned, unless it ran out of memory. */
+json_t *trace_json_checked(json_t *value);
+/* Sets a key of any bytes, and takes over the reference to `value`. */
+void trace_json_set(json_t *object, const char *key, json_t *value);
+/* Takes over the reference to `value`. */
+void trace_json_append(json_t *array, json_t *value);
