@@ -1,0 +1,35 @@
+"""Fixtures for the end-to-end tests. PROCTRACE_BUILD names the build under test."""
+
+import functools
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import Sandbox, compile_program  # noqa: E402
+
+
+@pytest.fixture
+def box(tmp_path):
+    sandbox = Sandbox(tmp_path)
+    yield sandbox
+    sandbox.close()
+
+
+@pytest.fixture(params=["trace", "trace_preloaded"], ids=["launcher", "preload"])
+def traced(request, box):
+    """Runs the test twice, as `box.trace` and as `box.trace_preloaded`."""
+    return getattr(box, request.param)
+
+
+@pytest.fixture(scope="session")
+def program(tmp_path_factory):
+    """`program("work", "-static")` is the path of programs/work.c compiled with those flags."""
+
+    @functools.cache
+    def compiled(name, *flags):
+        output = tmp_path_factory.mktemp("program") / name
+        compile_program(name, flags, output)
+        return output
+
+    return compiled
