@@ -1,9 +1,12 @@
 """Fixtures for the end-to-end tests. PROCTRACE_BUILD names the build under test."""
 
 import functools
+import sys
+from pathlib import Path
 
 import pytest
 
+sys.path.insert(0, str(Path(__file__).parents[2] / "scripts"))
 pytest.register_assert_rewrite("support")
 
 from support import Sandbox, compile_program  # noqa: E402

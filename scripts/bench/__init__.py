@@ -1,0 +1,1 @@
+"""What tracing costs. Each benchmark is a row of BENCHMARKS in __main__.py."""

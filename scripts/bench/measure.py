@@ -1,0 +1,88 @@
+"""Running variants in interleaved rounds, and the statistics of the results."""
+
+import math
+import random
+import resource
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from harness.product import LAUNCHER, clean_environment
+from harness.workloads import Command, run_quietly
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_s: float
+    cpu_s: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A median and its 95% confidence interval. Format it like a number."""
+
+    median: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.median:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+
+
+def estimate(values: Iterable[float]) -> Estimate:
+    """Uses order statistics, because timings are far from normally distributed."""
+    ordered = sorted(values)
+    count = len(ordered)
+    dropped = 0
+    while sum(math.comb(count, below) for below in range(dropped + 2)) / 2**count <= 0.025:
+        dropped += 1
+    return Estimate(statistics.median(ordered), ordered[dropped], ordered[-1 - dropped])
+
+
+def children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+class Bench:
+    """A scratch folder and a clean environment for one benchmark."""
+
+    def __init__(self, scratch: Path, rounds: int) -> None:
+        self.scratch = scratch
+        self.rounds = rounds
+        self.environment = clean_environment(scratch)
+        self.trace_path = scratch / "trace.json"
+
+    def compile(self, name: str, *flags: str) -> str:
+        """Compiles NAME.c of this folder, and returns the output's path."""
+        output = self.scratch / name
+        source = Path(__file__).with_name(f"{name}.c")
+        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", *flags, source, "-o", output], check=True)
+        return str(output)
+
+    def launcher(self, *options: str) -> Command:
+        """Returns the words that trace a command into `trace_path`."""
+        return (str(LAUNCHER), "-q", "-o", str(self.trace_path), *options, "--")
+
+    def time(self, command: Command, **variables: str) -> Cost:
+        self.trace_path.unlink(missing_ok=True)
+        wall_s, cpu_s = time.perf_counter(), children_cpu_s()
+        run_quietly(command, self.scratch, {**self.environment, **variables})
+        return Cost(time.perf_counter() - wall_s, children_cpu_s() - cpu_s)
+
+    def interleave(self, variants: Mapping[str, Callable[[], Result]]) -> dict[str, list[Result]]:
+        """Runs each variant once a round, in a new order, so that drift reaches all alike.
+
+        A first round warms the caches and is dropped.
+        """
+        results: dict[str, list[Result]] = {name: [] for name in variants}
+        for _ in range(self.rounds + 1):
+            for name in random.sample(list(variants), len(variants)):
+                results[name].append(variants[name]())
+        return {name: values[1:] for name, values in results.items()}

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(hello C)
+add_library(greeting STATIC greeting.c)
+add_executable(hello hello.c)
+target_link_libraries(hello greeting)

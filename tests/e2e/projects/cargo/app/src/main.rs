@@ -1,0 +1,3 @@
+fn main() {
+    print!("hello, {}", greeting::SYSTEM);
+}

@@ -1,0 +1,1 @@
+pub const SYSTEM: &str = include_str!(concat!(env!("OUT_DIR"), "/system.txt"));

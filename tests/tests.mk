@@ -1,0 +1,66 @@
+# Tests, linters and benchmarks. docs/development.md describes the targets.
+
+# The system's Python, because that is where the distribution installs pytest.
+PYTHON ?= /usr/bin/python3
+# Tests spend much of their time waiting, so there are more workers than cores.
+TEST_JOBS ?= $(shell echo $$(($$(nproc) + 1)))
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# A shared ASan runtime refuses to start behind LD_PRELOAD. clang links it statically by itself.
+STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),, \
+	-static-libasan -static-libubsan)
+
+.PHONY: test e2e sanitize bench format lint lint-c lint-format lint-shell lint-python
+
+# One suite at a time, even under -j, so that their output stays apart.
+test: all $(BUILD)/tests/unit
+	$(MAKE) --no-print-directory unit
+	$(MAKE) --no-print-directory sanitize
+	$(MAKE) --no-print-directory e2e
+
+e2e: all
+	PROCTRACE_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/e2e -q -n $(TEST_JOBS) \
+		$(if $(ONLY),-k '$(ONLY)') $(if $(SANITIZE),-m 'not unsanitized')
+
+SANITIZED = --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
+	SANITIZE='$(SANITIZERS) $(STATIC_SANITIZERS)'
+
+sanitize:
+	$(MAKE) $(SANITIZED) unit
+	$(MAKE) $(SANITIZED) e2e
+
+bench: all
+	PROCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=scripts $(PYTHON) -m bench $(ONLY)
+
+# Lint.
+
+CODE_FOLDERS := cli preload scripts shared tests
+LINT_C ?= $(shell find $(CODE_FOLDERS) -name '*.[ch]' 2>/dev/null)
+scripts_for = $(shell grep -rlIE '^.!/.*$(1)$$' .ci scripts tests)
+PYTHON_COMMANDS = $(call scripts_for,python3)
+
+lint: lint-python lint-shell lint-format lint-c
+
+lint-c: $(patsubst %.c,$(BUILD)/obj/lint/%.passed,$(filter %.c,$(LINT_C)))
+
+# A file is checked again only when it or one of its headers changes. gcc compiles in full,
+# since its optimizer finds some of the warnings.
+$(BUILD)/obj/lint/%.passed: %.c .clang-tidy Makefile
+	@mkdir -p $(@D)
+	gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $(@:.passed=.d) -S $< -o /dev/null
+	clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<
+	clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	@touch $@
+
+lint-format:
+	clang-format --dry-run --Werror $(LINT_C)
+
+lint-shell:
+	shellcheck $(call scripts_for,sh)
+
+lint-python:
+	flake8 scripts tests $(PYTHON_COMMANDS)
+	MYPYPATH=scripts mypy --strict --scripts-are-modules --no-error-summary \
+		--cache-dir $(BUILD)/mypy $(shell find scripts -name '*.py') $(PYTHON_COMMANDS)
+
+format:
+	clang-format -i $(LINT_C)
