@@ -1,0 +1,191 @@
+#include "shared/proc/cgroup.h"
+
+#include "shared/proc/counter_names.h"
+
+#include <string.h>
+
+#define SURVEY_PERIOD_NS (2 * NS_PER_S)
+
+static const struct {
+    const char *limit, *usage, *kills;
+} memory_files[] = {
+    [CGROUP_NONE] = {"", "", ""},
+    [CGROUP_V1] = {"memory.limit_in_bytes", "memory.usage_in_bytes", "memory.oom_control"},
+    [CGROUP_V2] = {"memory.max", "memory.current", "memory.events"},
+};
+
+static void locate(struct cgroup *cgroup, struct file_reader *reader, const char *proc_dir)
+{
+    const char *text = file_reader_read(reader, NULL, proc_dir, "self/cgroup");
+
+    cgroup->located = true;
+    if (!text)
+        return;
+    cgroup_place_parse_membership(&cgroup->cpu, "cpu", text);
+    cgroup_place_parse_membership(&cgroup->memory, "memory", text);
+    text = file_reader_read(reader, NULL, proc_dir, "self/mountinfo");
+    cgroup_place_parse_mounts(&cgroup->cpu, "cpu", text ? text : "");
+    cgroup_place_parse_mounts(&cgroup->memory, "memory", text ? text : "");
+}
+
+static struct reading read_number(struct file_reader *reader, const char *folder, const char *name)
+{
+    return cgroup_parse_number(file_reader_read(reader, NULL, folder, name));
+}
+
+static double read_quota(struct file_reader *reader, enum cgroup_version version,
+                         const char *folder)
+{
+    if (version == CGROUP_V2)
+        return cgroup_parse_cpu_max(file_reader_read(reader, NULL, folder, "cpu.max"));
+
+    struct reading quota_us = read_number(reader, folder, "cpu.cfs_quota_us");
+    if (!quota_us.known)
+        return 0;
+    return cgroup_quota_cores(quota_us, read_number(reader, folder, "cpu.cfs_period_us"));
+}
+
+/* Returns whether it changed. */
+static bool set_source(struct cgroup_source *source, const char *folder)
+{
+    if (strcmp(source->folder, folder) == 0)
+        return false;
+    kept_file_close(&source->file);
+    stpcpy(source->folder, folder);
+    return true;
+}
+
+static void survey_cpu(struct cgroup *cgroup, struct file_reader *reader)
+{
+    cgroup->quota_cores = 0;
+    stpcpy(cgroup->folder, cgroup->cpu.folder);
+    stpcpy(cgroup->binding_folder, cgroup->folder);
+    do {
+        double cores = read_quota(reader, cgroup->cpu.version, cgroup->folder);
+
+        if (cores > 0 && (cgroup->quota_cores <= 0 || cores < cgroup->quota_cores)) {
+            cgroup->quota_cores = cores;
+            stpcpy(cgroup->binding_folder, cgroup->folder);
+        }
+    } while (cgroup_place_ascend(&cgroup->cpu, cgroup->folder));
+    /* Another cgroup's totals are no baseline. */
+    if (set_source(&cgroup->throttling_source, cgroup->binding_folder))
+        cgroup->throttling = (struct throttling){0};
+}
+
+/* Version 1 tells the limit in force, also when its cgroup is above what a container has mounted.
+ */
+static void apply_hierarchical_limit(struct cgroup *cgroup, struct file_reader *reader)
+{
+    const char *text = file_reader_read(reader, NULL, cgroup->memory.folder, "memory.stat");
+    double bytes = cgroup_limit_bytes(cgroup_parse_key(text, "hierarchical_memory_limit"));
+
+    if (bytes > 0 && (cgroup->limit_bytes <= 0 || bytes < cgroup->limit_bytes)) {
+        cgroup->limit_bytes = bytes;
+        stpcpy(cgroup->binding_folder, cgroup->folder); /* the highest in sight */
+    }
+}
+
+static void survey_memory(struct cgroup *cgroup, struct file_reader *reader)
+{
+    const char *name = memory_files[cgroup->memory.version].limit;
+    bool found_own = false;
+
+    cgroup->limit_bytes = 0;
+    *cgroup->binding_folder = '\0';
+    stpcpy(cgroup->folder, cgroup->memory.folder);
+    do {
+        const char *text = file_reader_read(reader, NULL, cgroup->folder, name);
+        double bytes = cgroup_limit_bytes(cgroup_parse_number(text));
+
+        /* In version 2, a cgroup without the controller is charged to the nearest that has it.
+         * Kills come from there, since version 1 counts them in the victim's cgroup alone. */
+        if (text && !found_own) {
+            found_own = true;
+            set_source(&cgroup->kills_source, cgroup->folder);
+            stpcpy(cgroup->binding_folder, cgroup->folder);
+        }
+        /* Of equal limits, the ancestor's is reached first. */
+        if (bytes > 0 && (cgroup->limit_bytes <= 0 || bytes <= cgroup->limit_bytes)) {
+            cgroup->limit_bytes = bytes;
+            stpcpy(cgroup->binding_folder, cgroup->folder);
+        }
+    } while (cgroup_place_ascend(&cgroup->memory, cgroup->folder));
+    if (cgroup->memory.version == CGROUP_V1)
+        apply_hierarchical_limit(cgroup, reader);
+    set_source(&cgroup->usage_source, cgroup->binding_folder);
+}
+
+void cgroup_survey(struct cgroup *cgroup, struct file_reader *reader, const char *proc_dir)
+{
+    if (!cgroup->located)
+        locate(cgroup, reader, proc_dir);
+    if (cgroup->cpu.version != CGROUP_NONE)
+        survey_cpu(cgroup, reader);
+    if (cgroup->memory.version != CGROUP_NONE)
+        survey_memory(cgroup, reader);
+}
+
+static const char *read_source(struct file_reader *reader, struct cgroup_source *source,
+                               const char *name)
+{
+    return *source->folder ? file_reader_read(reader, &source->file, source->folder, name) : NULL;
+}
+
+static void sample_cpu(struct cgroup *cgroup, struct file_reader *reader,
+                       const struct emitter *emitter)
+{
+    struct throttling before = cgroup->throttling;
+    struct throttling now =
+        cgroup_parse_throttling(read_source(reader, &cgroup->throttling_source, "cpu.stat"));
+    double periods, throttled;
+
+    if (cgroup->quota_cores > 0)
+        emit_real(emitter, COUNTER_CGROUP_CPU_QUOTA, "cores", cgroup->quota_cores);
+    if (emitter_rate(emitter, before.periods, now.periods, &periods) &&
+        emitter_rate(emitter, before.throttled_periods, now.throttled_periods, &throttled))
+        emit_real(emitter, COUNTER_CGROUP_CPU_THROTTLED, UNIT_PERCENT,
+                  periods > 0 ? MIN_OF(100, 100 * throttled / periods) : 0);
+    if (cgroup->cpu.version == CGROUP_V1)
+        emit_rate(emitter, COUNTER_CGROUP_CPU_THROTTLED_TIME, UNIT_PERCENT, before.throttled_ns,
+                  now.throttled_ns, 100.0 / NS_PER_S);
+    else
+        emit_rate(emitter, COUNTER_CGROUP_CPU_THROTTLED_TIME, UNIT_PERCENT, before.throttled_us,
+                  now.throttled_us, 100.0 / US_PER_S);
+    cgroup->throttling = now;
+}
+
+static void sample_memory(struct cgroup *cgroup, struct file_reader *reader,
+                          const struct emitter *emitter)
+{
+    enum cgroup_version version = cgroup->memory.version;
+    struct reading limit = {.value = (uint64_t)cgroup->limit_bytes,
+                            .known = cgroup->limit_bytes > 0};
+    const char *text = read_source(reader, &cgroup->usage_source, memory_files[version].usage);
+
+    emit_integer(emitter, COUNTER_CGROUP_MEMORY_USED, UNIT_BYTES, cgroup_parse_number(text), 1);
+    emit_integer(emitter, COUNTER_CGROUP_MEMORY_LIMIT, UNIT_BYTES, limit, 1);
+    text = read_source(reader, &cgroup->kills_source, memory_files[version].kills);
+    emit_integer(emitter, COUNTER_CGROUP_MEMORY_OOM_KILLS, UNIT_COUNT,
+                 cgroup_parse_key(text, "oom_kill"), 1);
+}
+
+void cgroup_sample(struct cgroup *cgroup, struct file_reader *reader, const char *proc_dir,
+                   int64_t now_ns, const struct emitter *emitter)
+{
+    struct emitter own = emitter_for_category(emitter, "cgroup");
+
+    if (now_ns >= cgroup->next_survey_ns) {
+        cgroup_survey(cgroup, reader, proc_dir);
+        cgroup->next_survey_ns = now_ns + SURVEY_PERIOD_NS;
+    }
+    sample_cpu(cgroup, reader, &own);
+    sample_memory(cgroup, reader, &own);
+}
+
+void cgroup_close(struct cgroup *cgroup)
+{
+    kept_file_close(&cgroup->throttling_source.file);
+    kept_file_close(&cgroup->usage_source.file);
+    kept_file_close(&cgroup->kills_source.file);
+}

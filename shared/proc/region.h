@@ -1,0 +1,15 @@
+/* region: growable memory straight from the kernel, for code that must keep off the heap.
+ * All zeros is an empty one. */
+#pragma once
+
+#include "shared/base/common.h"
+
+struct region {
+    void *data;
+    size_t size;
+};
+
+/* Makes it at least `size` bytes, which may move it. New bytes are zero. On failure it returns
+ * false and keeps what it had. */
+bool region_reserve(struct region *region, size_t size);
+void region_free(struct region *region);
