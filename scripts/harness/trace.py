@@ -46,7 +46,7 @@ class Slice:
 
     @property
     def program(self) -> str:
-        return os.path.basename(self.args.get("exe", ""))
+        return os.path.basename(str(self.args.get("exe", "")))
 
     @property
     def forked(self) -> bool:

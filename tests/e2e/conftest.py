@@ -36,3 +36,9 @@ def program(tmp_path_factory):
         return output
 
     return compiled
+
+
+@pytest.fixture
+def act(program):
+    """programs/act.c, which uses known amounts of CPU, memory and disk."""
+    return program("act")

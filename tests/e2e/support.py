@@ -1,4 +1,4 @@
-"""Helpers for the end-to-end tests. conftest.py offers `box` (a Sandbox) and `program`."""
+"""Helpers for the end-to-end tests. conftest.py has the fixtures, such as `box`, a Sandbox."""
 
 import contextlib
 import os
@@ -137,6 +137,24 @@ class Sandbox:
         path = self.new_path()
         variables = {"LD_PRELOAD": LIBRARY, "PROCTRACE_OUTPUT": path, **(env or {})}
         return self._load(path, self.run(*command, env=variables, **options))
+
+    def hold(self, *command, **options):
+        """Starts a command that runs `act hold`, and returns once that is waiting."""
+        process = self.start(*command, stdin=subprocess.PIPE, **options)
+        assert process.stdout.readline() == "ready\n"
+        return process
+
+    @staticmethod
+    def release(process, status=0):
+        """Lets a held command go on, and waits for its end."""
+        _, stderr = process.communicate(timeout=TIMEOUT_S)
+        assert process.returncode == status, stderr
+
+    def wait_for_samples(self):
+        """Returns once the only journal, that of an idle build, has had several samples added."""
+        (journal,) = wait_for(self.journals, "a journal")
+        sizes = set()
+        wait_for(lambda: sizes.add(journal.stat().st_size) or len(sizes) > 20, "samples")
 
     def trace_with_strace(self, *command, **options):
         """Like `trace`, and asserts that the programs are the successful execs strace saw."""

@@ -1,0 +1,64 @@
+"""The checks that every other test relies on do refuse a bad trace."""
+
+import json
+
+import pytest
+
+from bench.measure import estimate
+from harness import strace
+from harness.trace import InvalidTrace, Trace
+from support import need
+
+pytestmark = pytest.mark.unsanitized
+
+
+def process(number, ts, dur, **args):
+    args = {"id": number, "pid": number, "exe": "/bin/cc", "seen": "probe", **args}
+    return dict(name="cc", cat="process", ph="X", pid=2, tid=1, ts=ts, dur=dur, args=args)
+
+
+GOOD = "[\n" + ",\n".join(map(json.dumps, [
+    {"name": "system_profiler_metadata", "ph": "M", "args": {}},
+    {"name": "cpu.user", "ph": "C", "ts": 0, "args": {"percent": 1.5}},
+    process(1, 0, 100),
+    process(2, 10, 90, parent=1),
+    {"name": "proctrace_summary", "ph": "M", "args": {}},
+])) + "\n]\n"
+
+
+@pytest.mark.parametrize("old, new, problem", [
+    ("\n]", "", "not a JSON array"),
+    ("},\n", "}, ", "one event a line"),
+    ("/bin", "\xff", "UTF-8"),
+    ("/bin", "\\ud83d\\ude00", "surrogate"),
+    ("1.5", "NaN", "NaN"),
+    ("1.5", "null", "not a number"),
+    ('"dur": 90', '"dur": 91', "partial overlap"),
+    (', "parent": 1', "", "roots"),
+    ('"parent": 1', '"parent": 7', "descend"),
+    ("system_profiler", "x", "not first"),
+    ("proctrace_summary", "x", "not last"),
+])
+def test_a_bad_trace_is_refused(tmp_path, old, new, problem):
+    (tmp_path / "trace").write_bytes(GOOD.replace(old, new).encode("latin-1"))
+    with pytest.raises(InvalidTrace, match=problem):
+        Trace(tmp_path / "trace")
+
+
+def test_differences_from_strace_go_both_ways(box):
+    trace = Trace(box.write("trace", GOOD))
+    assert strace.differences([(1, "cc"), (3, "as")], trace) == [
+        "as (pid 3) is only in strace's log", "cc (pid 2) is only in the trace",
+    ]
+
+
+def test_only_successful_execs_are_read_from_strace(box):
+    need("strace")
+    log = box.new_path(".strace")
+    box.run(*strace.strace_prefix(log), "sh", "-c", "env ./absent; exec /bin/true")
+    assert [name for _, name in strace.successful_execs(log)] == ["sh", "env", "true"]
+
+
+def test_the_interval_of_a_median_is_that_of_the_sign_test():
+    assert f"{estimate(range(1, 12))}" == "6 [2, 10]"
+    assert f"{estimate(range(1, 21))}" == "10.5 [6, 15]"

@@ -1,0 +1,74 @@
+"""Traces get uploaded, so credentials stay out of them."""
+
+import shlex
+import stat
+
+import pytest
+
+from support import LAUNCHER
+
+SECRET = "made-up-4f9c2e71"
+ARGUMENTS = [
+    ["--token={}"],
+    ["--password", "{}"],
+    ["--api-key={}"],
+    ["GITHUB_TOKEN={}"],
+    ["-DDB_PASSWORD={}"],
+    ["https://user:{}@example.invalid/repo.git"],
+    ["-H", "Authorization: Bearer {}"],
+]
+
+
+def filled(words, value):
+    return [word.format(value) for word in words]
+
+
+def assert_hidden(trace):
+    assert SECRET not in trace.path.read_text() + trace.result.stderr
+
+
+@pytest.mark.parametrize("words", ARGUMENTS, ids=" ".join)
+def test_a_secret_argument_is_masked_also_inside_a_shell_string(box, words):
+    command = ["/bin/echo", "before", *filled(words, SECRET), "after"]
+    trace = box.trace("sh", "-c", shlex.join(command) + "; true")
+    assert_hidden(trace)
+    assert trace.result.stdout == " ".join(command[1:]) + "\n"
+    for text in (" ".join(trace.one("echo")["argv"]), trace.root["argv"][2]):
+        assert "before" in text and "***" in text and "after" in text
+
+
+@pytest.mark.parametrize("name", ["NPM_TOKEN", "AWS_SECRET_ACCESS_KEY", "db_password"])
+def test_the_value_of_a_secret_variable_is_masked_anywhere(traced, name):
+    trace = traced("sh", "-c", f"/bin/true x${{{name}}}y; : {SECRET}", env={name: SECRET})
+    assert_hidden(trace)
+    assert trace.one("true")["argv"] == ["/bin/true", "x***y"]
+
+
+def test_a_secret_variable_set_inside_the_build(traced, box):
+    box.write("script", f"export DEPLOY_TOKEN={SECRET}\n/bin/true $DEPLOY_TOKEN\ntrue\n")
+    assert_hidden(traced("sh", "script"))
+
+
+def test_a_static_programs_secrets_are_masked(box, program):
+    box.write("script", f"export A_TOKEN={SECRET}\n{program('act', '-static')} exit=0 $A_TOKEN\n")
+    trace = box.trace("sh", "script")
+    assert_hidden(trace)
+    assert trace.one("act")["argv"][1:] == ["exit=0", "***"]
+
+
+def test_ordinary_arguments_stay(box):
+    command = ["/bin/true", "-c", "token.c", "-o", "keyboard.o", "https://example.invalid/a:b"]
+    assert box.trace(*command).root["argv"] == command
+
+
+def test_the_environment_is_never_recorded(traced):
+    assert_hidden(traced("sh", "-c", "/bin/true; true", env={"ORDINARY": SECRET}))
+
+
+def test_the_journal_is_private_and_free_of_the_environment(box, act):
+    env = {"ORDINARY": f"plain-{SECRET}", "MY_TOKEN": SECRET}
+    process = box.hold(LAUNCHER, act, "hold", "exit=0", SECRET, env=env, umask=0)
+    (journal,) = box.journals()
+    assert stat.S_IMODE(journal.stat().st_mode) == 0o600
+    assert SECRET.encode() not in journal.read_bytes()
+    box.release(process)
