@@ -188,24 +188,23 @@ static size_t mask_value(char *text, size_t size, struct span value)
     return kept + size - pending;
 }
 
-/* Empty if the variable holds no secret. */
-static struct span secret_of(const char *variable)
+const char *secret_value_of(const char *variable, size_t *length)
 {
-    struct span none = {variable, 0};
     size_t name_length = 0;
 
     while (variable[name_length] && variable[name_length] != '=')
         name_length++;
     if (!variable[name_length] || !secret_name_matches(variable, name_length))
-        return none;
+        return NULL;
 
     struct span value = {variable + name_length + 1, strlen(variable + name_length + 1)};
     /* A value read from a file often keeps a newline that the shell drops when it is used. */
     while (value.length > 0 && (unsigned char)value.text[value.length - 1] <= ' ')
         value.length--;
     if (value.length < SECRET_MIN_LENGTH || secret_value_is_harmless(value.text, value.length))
-        return none;
-    return value;
+        return NULL;
+    *length = value.length;
+    return value.text;
 }
 
 size_t secret_values_mask(char *text, size_t size, char *const *environment)
@@ -216,9 +215,10 @@ size_t secret_values_mask(char *text, size_t size, char *const *environment)
 
         /* Longest first, so that a secret which holds another is masked whole. */
         for (; *environment && count < BATCH_SIZE; environment++) {
-            struct span value = secret_of(*environment);
+            struct span value = {0};
 
-            if (value.length == 0)
+            value.text = secret_value_of(*environment, &value.length);
+            if (!value.text)
                 continue;
             size_t slot = count++;
             for (; slot > 0 && values[slot - 1].length < value.length; slot--)

@@ -130,3 +130,13 @@ json_t *trace_event_counter(const struct counter_kind *kind, int64_t time_us, do
                   trace_json_text(kind->category), "ph", "C", "pid", TRACE_SYSTEM_PID, "tid",
                   TRACE_SYSTEM_PID, "ts", (json_int_t)time_us, "args", args));
 }
+
+void trace_event_update_counter(json_t *event, const struct counter_kind *kind, int64_t time_us,
+                                double value)
+{
+    json_t *args = json_object_get(event, "args");
+
+    json_integer_set(json_object_get(event, "ts"), time_us);
+    if (json_object_iter_set_new(args, json_object_iter(args), counter_value(kind, value)) != 0)
+        mem_exhausted();
+}

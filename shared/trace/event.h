@@ -1,5 +1,5 @@
 /* event: the trace events that a whole trace and a stream of counters have in common.
- * Each function returns a new reference and never NULL: see mem_exhausted. */
+ * What is returned is a new reference and never NULL: see mem_exhausted. */
 #pragma once
 
 #include "shared/model/build.h"
@@ -14,6 +14,9 @@
 json_t *trace_event_metadata(const struct build *build);
 /* A value that is not finite is written as 0, since viewers cannot load it. */
 json_t *trace_event_counter(const struct counter_kind *kind, int64_t time_us, double value);
+/* Moves such an event on to another point, which is cheaper than making a new one. */
+void trace_event_update_counter(json_t *event, const struct counter_kind *kind, int64_t time_us,
+                                double value);
 
 /* A JSON string of any bytes, with U+FFFD for those that are not valid UTF-8. */
 json_t *trace_json_text(const char *text);

@@ -1,0 +1,225 @@
+#include "shared/trace/layout.h"
+
+#include "shared/model/naming.h"
+
+#include <stdlib.h>
+
+struct heap_item {
+    int64_t key;
+    uint32_t lane;
+};
+
+/* The lowest key is first. */
+struct heap {
+    ARRAY(struct heap_item) nodes;
+};
+
+struct lane_group {
+    ARRAY(uint32_t) innermost; /* for each lane, the deepest program that may still be open */
+    struct heap busy;          /* by the time it is free again */
+    struct heap idle;          /* by number */
+};
+
+struct place {
+    int64_t process_end_us; /* of the last program that follows it in place */
+    uint32_t enclosing;
+    bool schedules;
+    bool on_scheduler_lane;
+    bool follows;
+    bool is_followed;
+};
+
+struct planner {
+    const struct program *programs;
+    uint32_t count;
+    struct place *places;
+    uint32_t *lanes; /* numbered within each group */
+    struct lane_group schedulers, jobs;
+};
+
+static void heap_push(struct heap *heap, int64_t key, uint32_t lane)
+{
+    size_t slot = heap->nodes.count;
+
+    (void)ARRAY_PUSH(&heap->nodes);
+    for (; slot > 0 && heap->nodes.items[(slot - 1) / 2].key > key; slot = (slot - 1) / 2)
+        heap->nodes.items[slot] = heap->nodes.items[(slot - 1) / 2];
+    heap->nodes.items[slot] = (struct heap_item){key, lane};
+}
+
+static uint32_t heap_pop(struct heap *heap)
+{
+    struct heap_item *items = heap->nodes.items;
+    uint32_t lane = items[0].lane;
+    size_t count = --heap->nodes.count;
+    size_t slot = 0;
+
+    for (size_t child = 1; child < count; slot = child, child = 2 * child + 1) {
+        child += child + 1 < count && items[child + 1].key < items[child].key;
+        if (items[child].key >= items[count].key)
+            break;
+        items[slot] = items[child];
+    }
+    items[slot] = items[count];
+    return lane;
+}
+
+static uint32_t take_lowest_lane(struct lane_group *group, int64_t start_us, int64_t end_us)
+{
+    uint32_t lane = (uint32_t)group->innermost.count;
+
+    while (group->busy.nodes.count > 0 && group->busy.nodes.items[0].key <= start_us) {
+        uint32_t freed = heap_pop(&group->busy);
+
+        heap_push(&group->idle, freed, freed);
+    }
+    if (group->idle.nodes.count > 0)
+        lane = heap_pop(&group->idle);
+    else
+        *ARRAY_PUSH(&group->innermost) = NO_PROGRAM;
+    heap_push(&group->busy, end_us, lane);
+    return lane;
+}
+
+static void lane_group_free(struct lane_group *group)
+{
+    free(group->innermost.items);
+    free(group->busy.nodes.items);
+    free(group->idle.nodes.items);
+}
+
+/* Goes from children to parents. A shell that waits for a make would hold a job lane for as long,
+ * and a -j8 build would seem to run more than 8 jobs, so it goes with the schedulers. */
+static void classify(struct planner *planner)
+{
+    double *hosted_us = mem_alloc(planner->count, sizeof *hosted_us);
+
+    for (uint32_t i = planner->count; i-- > 0;) {
+        const struct program *program = &planner->programs[i];
+        struct place *place = &planner->places[i];
+        int64_t start_us = layout_start_us(program);
+        int64_t end_us = layout_end_us(program);
+
+        place->enclosing = NO_PROGRAM;
+        place->process_end_us = MAX_OF(place->process_end_us, end_us);
+        place->schedules = i == 0 || naming_is_scheduler(program);
+        place->on_scheduler_lane |=
+            place->schedules || 2 * hosted_us[i] > (double)(end_us - start_us);
+        if (program->parent >= i)
+            continue;
+
+        struct place *parent = &planner->places[program->parent];
+        place->follows = program->in_place && !parent->is_followed &&
+                         start_us >= layout_end_us(&planner->programs[program->parent]);
+        if (place->follows) {
+            parent->is_followed = true;
+            parent->process_end_us = place->process_end_us;
+            parent->on_scheduler_lane |= place->on_scheduler_lane;
+        } else if (place->on_scheduler_lane) {
+            hosted_us[program->parent] += (double)(place->process_end_us - start_us);
+        }
+    }
+    free(hosted_us);
+}
+
+static struct lane_group *group_of(struct planner *planner, uint32_t index)
+{
+    return planner->places[index].on_scheduler_lane ? &planner->schedulers : &planner->jobs;
+}
+
+static bool fits_under_parent(struct planner *planner, uint32_t index)
+{
+    const struct program *program = &planner->programs[index];
+    const struct place *places = planner->places;
+    uint32_t parent = program->parent;
+
+    if (parent >= index || places[parent].schedules ||
+        (places[index].on_scheduler_lane && !places[parent].on_scheduler_lane) ||
+        layout_start_us(program) < layout_start_us(&planner->programs[parent]) ||
+        places[index].process_end_us > layout_end_us(&planner->programs[parent]))
+        return false;
+
+    uint32_t *innermost = &group_of(planner, parent)->innermost.items[planner->lanes[parent]];
+    while (*innermost != NO_PROGRAM && *innermost != parent &&
+           places[*innermost].process_end_us <= layout_start_us(program))
+        *innermost = places[*innermost].enclosing;
+    return *innermost == parent;
+}
+
+static void place_program(struct planner *planner, uint32_t index)
+{
+    const struct program *program = &planner->programs[index];
+    struct place *place = &planner->places[index];
+    int64_t start_us = layout_start_us(program);
+
+    if (place->follows || fits_under_parent(planner, index)) {
+        const struct place *parent = &planner->places[program->parent];
+
+        place->on_scheduler_lane = parent->on_scheduler_lane;
+        place->enclosing = place->follows ? parent->enclosing : program->parent;
+        planner->lanes[index] = planner->lanes[program->parent];
+    } else {
+        planner->lanes[index] =
+            take_lowest_lane(group_of(planner, index), start_us, place->process_end_us);
+    }
+    /* One that takes no time is never open, and its lane may already belong to another. */
+    if (place->process_end_us > start_us)
+        group_of(planner, index)->innermost.items[planner->lanes[index]] = index;
+}
+
+static int compare_starts(const void *left, const void *right, void *context)
+{
+    const struct planner *planner = context;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    int order =
+        COMPARE(layout_start_us(&planner->programs[a]), layout_start_us(&planner->programs[b]));
+
+    return order != 0 ? order : COMPARE(a, b);
+}
+
+static void place_in_start_order(struct planner *planner)
+{
+    uint32_t *order = mem_alloc(planner->count, sizeof *order);
+    bool sorted = true;
+
+    for (uint32_t i = 0; i < planner->count; i++) {
+        order[i] = i;
+        sorted &= i == 0 || planner->programs[i - 1].start_us <= planner->programs[i].start_us;
+    }
+    if (!sorted)
+        qsort_r(order, planner->count, sizeof *order, compare_starts, planner);
+    for (uint32_t i = 0; i < planner->count; i++)
+        place_program(planner, order[i]);
+    free(order);
+}
+
+void layout_init(struct layout *layout, const struct build *build)
+{
+    struct planner planner = {
+        .programs = build->programs.items,
+        .count = (uint32_t)build->programs.count,
+        .places = mem_alloc(build->programs.count, sizeof *planner.places),
+        .lanes = mem_alloc(build->programs.count, sizeof *planner.lanes),
+    };
+
+    classify(&planner);
+    place_in_start_order(&planner);
+    *layout = (struct layout){
+        .lanes = planner.lanes,
+        .scheduler_lanes = (uint32_t)planner.schedulers.innermost.count,
+        .job_lanes = (uint32_t)planner.jobs.innermost.count,
+    };
+    for (uint32_t i = 0; i < planner.count; i++)
+        if (!planner.places[i].on_scheduler_lane)
+            layout->lanes[i] += layout->scheduler_lanes;
+    lane_group_free(&planner.schedulers);
+    lane_group_free(&planner.jobs);
+    free(planner.places);
+}
+
+void layout_free(struct layout *layout)
+{
+    free(layout->lanes);
+    *layout = (struct layout){0};
+}

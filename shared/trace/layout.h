@@ -1,0 +1,30 @@
+/* layout: puts each program on a lane, so that any two on one lane are nested or apart.
+ *
+ * Schedulers, the root, and programs that mostly wait for a scheduler have lanes of their own.
+ * A scheduler's children take the lowest free job lane. Any other program nests under its parent
+ * if it fits there, and one that exec'd in place follows its predecessor. A program that encloses
+ * another always has the lower index. */
+#pragma once
+
+#include "shared/model/build.h"
+
+struct layout {
+    /* For each program. The scheduler lanes come first, and then the job lanes. */
+    uint32_t *lanes;
+    uint32_t scheduler_lanes;
+    uint32_t job_lanes;
+};
+
+void layout_init(struct layout *layout, const struct build *build);
+void layout_free(struct layout *layout);
+
+/* The times that a program is drawn at. Viewers refuse a negative start or length. */
+static inline int64_t layout_start_us(const struct program *program)
+{
+    return MAX_OF(program->start_us, 0);
+}
+
+static inline int64_t layout_end_us(const struct program *program)
+{
+    return MAX_OF(program->end_us, layout_start_us(program));
+}

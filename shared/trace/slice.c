@@ -1,0 +1,270 @@
+#include "shared/trace/slice.h"
+
+#include "shared/base/text.h"
+#include "shared/trace/event.h"
+#include "shared/trace/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum field {
+    FIELD_ID,
+    FIELD_PARENT,
+    FIELD_PID,
+    FIELD_EXE,
+    FIELD_ARGV,
+    FIELD_CWD,
+    FIELD_EXIT_CODE,
+    FIELD_SIGNAL,
+    FIELD_EXEC,
+    FIELD_UNFINISHED,
+    FIELD_USER,
+    FIELD_SYSTEM,
+    FIELD_MAX_RSS,
+    FIELD_CPU_WAIT,
+    FIELD_READ,
+    FIELD_WRITE,
+    FIELD_FORKED,
+    FIELD_IN_PLACE,
+    FIELD_SEEN,
+    FIELD_USAGE,
+    FIELD_METADATA,
+    FIELD_COUNT,
+};
+
+static const struct {
+    const char *key;
+    json_type type;
+} fields[FIELD_COUNT] = {
+    [FIELD_ID] = {"id", JSON_INTEGER},
+    [FIELD_PARENT] = {"parent", JSON_INTEGER},
+    [FIELD_PID] = {"pid", JSON_INTEGER},
+    [FIELD_EXE] = {"exe", JSON_STRING},
+    [FIELD_ARGV] = {"argv", JSON_ARRAY},
+    [FIELD_CWD] = {"cwd", JSON_STRING},
+    [FIELD_EXIT_CODE] = {"exit_code", JSON_INTEGER},
+    [FIELD_SIGNAL] = {"signal", JSON_INTEGER},
+    [FIELD_EXEC] = {"exec", JSON_TRUE},
+    [FIELD_UNFINISHED] = {"unfinished", JSON_TRUE},
+    [FIELD_USER] = {"user_us", JSON_INTEGER},
+    [FIELD_SYSTEM] = {"system_us", JSON_INTEGER},
+    [FIELD_MAX_RSS] = {"max_rss_bytes", JSON_INTEGER},
+    [FIELD_CPU_WAIT] = {"cpu_wait_us", JSON_INTEGER},
+    [FIELD_READ] = {"read_bytes", JSON_INTEGER},
+    [FIELD_WRITE] = {"write_bytes", JSON_INTEGER},
+    [FIELD_FORKED] = {"forked", JSON_TRUE},
+    [FIELD_IN_PLACE] = {"in_place", JSON_TRUE},
+    [FIELD_SEEN] = {"seen", JSON_STRING},
+    [FIELD_USAGE] = {"usage", JSON_ARRAY},
+    [FIELD_METADATA] = {"metadata", JSON_OBJECT},
+};
+
+static const char *const seen_names[] = {
+    [SEEN_PROBE] = "probe",
+    [SEEN_PARENT] = "parent",
+    [SEEN_POLL] = "poll",
+};
+
+struct slice_maker {
+    const struct build *build;
+    json_t *event;
+    json_t *name, *tid, *start, *length; /* the event's own */
+    json_t *values[FIELD_COUNT];
+    uint32_t present; /* a bit for each field that this program has */
+    /* An args object for each set of fields met so far. They all share `values`. */
+    json_t *shapes;
+    struct map shape_by_fields;
+    json_t *words; /* strings for argv, as many as the longest had */
+    struct buffer scratch;
+};
+
+static json_t *blank_value(json_type type)
+{
+    switch (type) {
+    case JSON_INTEGER:
+        return json_integer(0);
+    case JSON_STRING:
+        return json_string("");
+    case JSON_ARRAY:
+        return json_array();
+    case JSON_OBJECT:
+        return json_object();
+    default:
+        return json_true();
+    }
+}
+
+/* Viewers drop the metadata event, so the root repeats it. The command is there already. */
+static void copy_metadata(json_t *copy, const struct build *build)
+{
+    json_t *event = trace_event_metadata(build);
+
+    if (json_object_update(copy, json_object_get(event, "args")) != 0)
+        mem_exhausted();
+    json_object_del(copy, "build:command");
+    json_decref(event);
+}
+
+struct slice_maker *slice_maker_open(const struct build *build)
+{
+    struct slice_maker *maker = mem_alloc(1, sizeof *maker);
+
+    maker->build = build;
+    maker->event =
+        trace_json_checked(json_pack("{ss ss ss si si si si}", "name", "", "cat", "process", "ph",
+                                     "X", "pid", TRACE_BUILD_PID, "tid", 0, "ts", 0, "dur", 0));
+    maker->name = json_object_get(maker->event, "name");
+    maker->tid = json_object_get(maker->event, "tid");
+    maker->start = json_object_get(maker->event, "ts");
+    maker->length = json_object_get(maker->event, "dur");
+    maker->shapes = trace_json_checked(json_array());
+    maker->words = trace_json_checked(json_array());
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        maker->values[i] = trace_json_checked(blank_value(fields[i].type));
+    copy_metadata(maker->values[FIELD_METADATA], build);
+    return maker;
+}
+
+void slice_maker_close(struct slice_maker *maker)
+{
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        json_decref(maker->values[i]);
+    json_decref(maker->event);
+    json_decref(maker->shapes);
+    json_decref(maker->words);
+    map_free(&maker->shape_by_fields);
+    buffer_free(&maker->scratch);
+    free(maker);
+}
+
+static void store_text(struct slice_maker *maker, json_t *string, const char *text)
+{
+    unsigned char bits = 0;
+    size_t length = 0;
+
+    if (strcmp(json_string_value(string), text) == 0)
+        return;
+    for (; text[length]; length++)
+        bits |= (unsigned char)text[length];
+    if (bits >= 0x80) {
+        buffer_truncate(&maker->scratch, 0);
+        text_add_utf8(&maker->scratch, text);
+        text = maker->scratch.data;
+        length = maker->scratch.size;
+    }
+    if (json_string_setn_nocheck(string, text, length) != 0)
+        mem_exhausted();
+}
+
+static void set_flag(struct slice_maker *maker, enum field field, bool present)
+{
+    maker->present |= (uint32_t)present << field;
+}
+
+/* A negative number was not measured, and is left out. */
+static void set_number(struct slice_maker *maker, enum field field, int64_t number)
+{
+    set_flag(maker, field, number >= 0);
+    json_integer_set(maker->values[field], number);
+}
+
+static void set_text(struct slice_maker *maker, enum field field, const char *text)
+{
+    set_flag(maker, field, text != NULL);
+    if (text)
+        store_text(maker, maker->values[field], text);
+}
+
+static void set_argv(struct slice_maker *maker, const struct program *program)
+{
+    json_t *argv = maker->values[FIELD_ARGV];
+    const char *arg = program->argv;
+
+    set_flag(maker, FIELD_ARGV, true);
+    for (size_t size = json_array_size(argv); size > program->argc; size--)
+        json_array_remove(argv, size - 1);
+    for (size_t size = json_array_size(argv); size < program->argc; size++) {
+        if (size == json_array_size(maker->words))
+            trace_json_append(maker->words, json_string(""));
+        trace_json_append(argv, json_incref(json_array_get(maker->words, size)));
+    }
+    for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg))
+        store_text(maker, json_array_get(argv, i), arg);
+}
+
+static void set_usage(struct slice_maker *maker, const struct program *program)
+{
+    json_t *usage = maker->values[FIELD_USAGE];
+
+    set_flag(maker, FIELD_USAGE, program->point_count > 0);
+    json_array_clear(usage);
+    for (uint32_t i = 0; i < program->point_count; i++) {
+        const struct usage_point *point = &program->points[i];
+
+        trace_json_append(usage,
+                          json_pack("[III]", (json_int_t)point->time_us, (json_int_t)point->cpu_us,
+                                    (json_int_t)point->rss_bytes));
+    }
+}
+
+static void set_fields(struct slice_maker *maker, uint32_t index)
+{
+    const struct program *program = &maker->build->programs.items[index];
+
+    maker->present = 0;
+    set_number(maker, FIELD_ID, (int64_t)index + 1);
+    if (program->parent != NO_PROGRAM)
+        set_number(maker, FIELD_PARENT, (int64_t)program->parent + 1);
+    set_number(maker, FIELD_PID, program->pid);
+    set_text(maker, FIELD_EXE, program->exe);
+    set_argv(maker, program);
+    set_text(maker, FIELD_CWD, program->cwd);
+    if (program->ending == ENDING_EXIT)
+        set_number(maker, FIELD_EXIT_CODE, program->status);
+    if (program->ending == ENDING_SIGNAL)
+        set_number(maker, FIELD_SIGNAL, program->status);
+    set_flag(maker, FIELD_EXEC, program->ending == ENDING_EXEC);
+    set_flag(maker, FIELD_UNFINISHED, program->ending == ENDING_UNFINISHED);
+    set_number(maker, FIELD_USER, program->user_us);
+    set_number(maker, FIELD_SYSTEM, program->system_us);
+    set_number(maker, FIELD_MAX_RSS, program->max_rss_bytes);
+    set_number(maker, FIELD_CPU_WAIT, program->cpu_wait_us);
+    set_number(maker, FIELD_READ, program->read_bytes);
+    set_number(maker, FIELD_WRITE, program->write_bytes);
+    set_flag(maker, FIELD_FORKED, program->forked);
+    set_flag(maker, FIELD_IN_PLACE, program->in_place);
+    if (program->seen < ARRAY_LEN(seen_names))
+        set_text(maker, FIELD_SEEN, seen_names[program->seen]);
+    set_usage(maker, program);
+    set_flag(maker, FIELD_METADATA, index == 0);
+}
+
+static json_t *args_of_present_fields(struct slice_maker *maker)
+{
+    uint32_t known = map_get(&maker->shape_by_fields, maker->present);
+
+    if (known != MAP_ABSENT)
+        return json_array_get(maker->shapes, known);
+
+    json_t *args = trace_json_checked(json_object());
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        if (maker->present >> i & 1)
+            trace_json_set(args, fields[i].key, json_incref(maker->values[i]));
+    map_put(&maker->shape_by_fields, maker->present, (uint32_t)json_array_size(maker->shapes));
+    trace_json_append(maker->shapes, args);
+    return args;
+}
+
+const json_t *slice_maker_event(struct slice_maker *maker, uint32_t index, int64_t tid)
+{
+    const struct program *program = &maker->build->programs.items[index];
+
+    store_text(maker, maker->name, program->name);
+    json_integer_set(maker->tid, tid);
+    json_integer_set(maker->start, layout_start_us(program));
+    json_integer_set(maker->length, layout_end_us(program) - layout_start_us(program));
+    set_fields(maker, index);
+    if (json_object_set_nocheck(maker->event, "args", args_of_present_fields(maker)) != 0)
+        mem_exhausted();
+    return maker->event;
+}

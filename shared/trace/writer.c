@@ -1,0 +1,154 @@
+#include "shared/trace/writer.h"
+
+#include "shared/trace/event.h"
+#include "shared/trace/layout.h"
+#include "shared/trace/sink.h"
+#include "shared/trace/slice.h"
+
+#include <math.h>
+
+enum {
+    FIRST_SCHEDULER_TID = 101,
+    JOB_TID_BASE = 1000,
+    PROGRAMS_PER_REPORT = 4096,
+};
+
+struct writer {
+    const struct build *build;
+    const struct progress *progress;
+    struct sink *sink;
+    struct layout layout;
+    int64_t first_job_tid;
+    bool has_events;
+};
+
+static void write_event(struct writer *writer, const json_t *event)
+{
+    sink_add(writer->sink, writer->has_events ? ",\n" : "[\n");
+    sink_add_json(writer->sink, event);
+    writer->has_events = true;
+}
+
+static void write_new_event(struct writer *writer, json_t *event)
+{
+    write_event(writer, trace_json_checked(event));
+    json_decref(event);
+}
+
+/* Older viewers ignore sort indexes and go by tid, so the two agree. */
+static int64_t tid_of_lane(const struct writer *writer, uint32_t lane)
+{
+    uint32_t schedulers = writer->layout.scheduler_lanes;
+
+    return lane < schedulers ? FIRST_SCHEDULER_TID + (int64_t)lane
+                             : writer->first_job_tid + (lane - schedulers);
+}
+
+static int64_t first_job_tid(const struct layout *layout)
+{
+    int64_t base = JOB_TID_BASE;
+
+    while (base < FIRST_SCHEDULER_TID + (int64_t)layout->scheduler_lanes)
+        base *= 10;
+    return base + 1;
+}
+
+static void write_label(struct writer *writer, const char *kind, int pid, json_int_t tid,
+                        const char *name, json_int_t order)
+{
+    write_new_event(writer, json_pack("{ss+ ss si sI s{ss}}", "name", kind, "_name", "ph", "M",
+                                      "pid", pid, "tid", tid, "args", "name", name));
+    write_new_event(writer, json_pack("{ss+ ss si sI s{sI}}", "name", kind, "_sort_index", "ph",
+                                      "M", "pid", pid, "tid", tid, "args", "sort_index", order));
+}
+
+static void write_labels(struct writer *writer)
+{
+    const struct layout *layout = &writer->layout;
+
+    if (writer->build->programs.count > 0)
+        write_label(writer, "process", TRACE_BUILD_PID, TRACE_BUILD_PID, "Build", 1);
+    if (writer->build->counters.count > 0)
+        write_label(writer, "process", TRACE_SYSTEM_PID, TRACE_SYSTEM_PID, "System", 2);
+    for (uint32_t lane = 0; lane < layout->scheduler_lanes + layout->job_lanes; lane++) {
+        int64_t tid = tid_of_lane(writer, lane);
+
+        write_label(writer, "thread", TRACE_BUILD_PID, tid,
+                    lane < layout->scheduler_lanes ? "scheduler" : "job", tid);
+    }
+}
+
+static void write_counter(struct writer *writer, const struct counter *counter)
+{
+    json_t *event = trace_event_counter(&counter->kind, 0, 0);
+
+    for (size_t i = 0; i < counter->points.count; i++) {
+        const struct counter_point *point = &counter->points.items[i];
+
+        trace_event_update_counter(event, &counter->kind, point->time_us, point->value);
+        write_event(writer, event);
+    }
+    json_decref(event);
+}
+
+static void report_progress(const struct writer *writer, size_t done)
+{
+    if (writer->progress && writer->progress->report)
+        writer->progress->report(writer->progress->context, "writing", done,
+                                 writer->build->programs.count);
+}
+
+/* In order of index, so that a slice comes before those that start with it and lie inside it. */
+static void write_programs(struct writer *writer)
+{
+    struct slice_maker *maker = slice_maker_open(writer->build);
+
+    for (uint32_t i = 0; i < writer->build->programs.count && !sink_failed(writer->sink); i++) {
+        int64_t tid = tid_of_lane(writer, writer->layout.lanes[i]);
+
+        if (i % PROGRAMS_PER_REPORT == 0)
+            report_progress(writer, i);
+        write_event(writer, slice_maker_event(maker, i, tid));
+    }
+    report_progress(writer, writer->build->programs.count);
+    slice_maker_close(maker);
+}
+
+static json_t *summary_event(const struct build *build)
+{
+    json_t *args = trace_json_checked(json_object());
+    json_t *warnings = trace_json_checked(json_array());
+
+    if (build->ending == ENDING_EXIT || build->ending == ENDING_SIGNAL)
+        trace_json_set(args, build->ending == ENDING_EXIT ? "exit_code" : "signal",
+                       json_integer(build->status));
+    trace_json_set(args, "complete", json_boolean(build->complete));
+    if (build->end_us >= 0)
+        trace_json_set(args, "end_us", json_integer(build->end_us));
+    if (build->cpu_attributed >= 0 && isfinite(build->cpu_attributed))
+        trace_json_set(args, "cpu_attributed", json_real(build->cpu_attributed));
+    if (build->overhead_cpu_us >= 0)
+        trace_json_set(args, "overhead_cpu_us", json_integer(build->overhead_cpu_us));
+    for (size_t i = 0; i < build->warnings.count; i++)
+        trace_json_append(warnings, trace_json_text(build->warnings.items[i]));
+    trace_json_set(args, "warnings", warnings);
+    return json_pack("{ss ss so}", "name", "proctrace_summary", "ph", "M", "args", args);
+}
+
+bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
+                 const struct progress *progress, struct error *err)
+{
+    struct writer writer = {.build = build, .progress = progress, .sink = sink_open(fd, gzip)};
+
+    layout_init(&writer.layout, build);
+    writer.first_job_tid = first_job_tid(&writer.layout);
+    write_new_event(&writer, trace_event_metadata(build));
+    write_labels(&writer);
+    for (size_t i = 0; i < build->counters.count; i++)
+        write_counter(&writer, &build->counters.items[i]);
+    write_programs(&writer);
+    write_new_event(&writer, summary_event(build));
+    sink_add(writer.sink, "\n]\n");
+    layout_free(&writer.layout);
+    return sink_close(writer.sink) || error_from_errno(err, "cannot write trace '%s'", path);
+}
