@@ -1,0 +1,73 @@
+#include "cli/views/units.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+PRINTF_LIKE(1, 2) static struct amount amount_of(const char *format, ...)
+{
+    struct amount amount;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(amount.text, sizeof amount.text, format, args);
+    va_end(args);
+    return amount;
+}
+
+static int64_t rounded(int64_t value, int64_t unit)
+{
+    return value / unit + (value % unit >= (unit + 1) / 2);
+}
+
+/* Each unit is chosen after rounding, so that there is no "1000ms" or "1m60s". */
+struct amount units_duration(int64_t us)
+{
+    int64_t tenths = rounded(us, US_PER_S / 10);
+    int64_t seconds = rounded(us, US_PER_S);
+    int64_t minutes = rounded(us, 60 * US_PER_S);
+
+    if (us <= 0)
+        return amount_of(us < 0 ? "?" : "0s");
+    if (us < US_PER_MS)
+        return amount_of("%" PRId64 "us", us);
+    if (rounded(us, US_PER_MS) < 1000)
+        return amount_of("%" PRId64 "ms", rounded(us, US_PER_MS));
+    if (tenths < 100)
+        return amount_of("%" PRId64 ".%" PRId64 "s", tenths / 10, tenths % 10);
+    if (seconds < 60)
+        return amount_of("%" PRId64 "s", seconds);
+    if (seconds / 60 < 60)
+        return amount_of("%" PRId64 "m%02" PRId64 "s", seconds / 60, seconds % 60);
+    return amount_of("%" PRId64 "h%02" PRId64 "m", minutes / 60, minutes % 60);
+}
+
+struct amount units_size(int64_t bytes)
+{
+    static const char *const names[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes / KIB;
+    size_t unit = 0;
+
+    if (bytes < KIB)
+        return bytes < 0 ? amount_of("?") : amount_of("%" PRId64 " B", bytes);
+    for (; value >= KIB - 0.5 && unit + 1 < ARRAY_LEN(names); unit++)
+        value /= KIB;
+    return amount_of("%.*f %s", value < 99.95 ? 1 : 0, value, names[unit]);
+}
+
+struct amount units_count(int64_t count)
+{
+    struct amount amount = {0};
+    struct amount digits = amount_of("%" PRId64, count);
+    size_t length = strlen(digits.text);
+
+    if (count < 0)
+        return amount_of("?");
+    for (size_t from = 0, to = 0; from < length; from++) {
+        if (from > 0 && (length - from) % 3 == 0)
+            amount.text[to++] = ',';
+        amount.text[to++] = digits.text[from];
+    }
+    return amount;
+}

@@ -1,0 +1,16 @@
+/* units: amounts as people read them. The text is returned by value, so a call can be an argument
+ * of printf: printf("%s", units_size(bytes).text). A negative amount is unmeasured, and is "?". */
+#pragma once
+
+#include "shared/base/common.h"
+
+struct amount {
+    char text[32];
+};
+
+/* "850us", "12ms", "4.2s", "58s", "4m12s", "1h05m" */
+struct amount units_duration(int64_t us);
+/* "512 B", "3.5 MiB", "412 MiB", "11.2 GiB" */
+struct amount units_size(int64_t bytes);
+/* "1,912" */
+struct amount units_count(int64_t count);
