@@ -284,8 +284,10 @@ static bool takes_secret(const struct scanner *scanner)
 {
     struct secret_span name = scanner->name;
 
-    if (name.start[0] != '-') /* npm config set NAME VALUE */
-        return equals(scanner->previous, "set") && is_secret_name(name);
+    if (name.start[0] != '-') /* config set NAME VALUE, where npm's NAME is //HOST/:_authToken */
+        return (equals(scanner->previous, "set") ||
+                (name.start[0] == '_' && byte_before_name(scanner) == ':')) &&
+               is_secret_name(name);
     if (name.start[1] == '-')
         return secret_name_matches(name.start, length_of(name));
     /* With one dash, most are the likes of -lsecret and -DTOKEN. */

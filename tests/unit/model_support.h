@@ -1,0 +1,14 @@
+/* model_support: builds made by hand, for tests. */
+#pragma once
+
+#include "shared/base/buffer.h"
+#include "shared/model/build.h"
+
+/* Adds a program whose words are separated by '~' if the command has one, and else by spaces. The
+ * first is its `exe`. The pointer is valid until the next is added. */
+struct program *add_program(struct build *build, uint32_t parent, int64_t start_us, int64_t end_us,
+                            const char *command);
+/* Replaces `out` with the program's words, joined by `separator`. */
+const char *joined_argv(struct buffer *out, const struct program *program, char separator);
+/* A number below `limit`, from a sequence that `state` fixes. */
+uint32_t seeded_below(uint64_t *state, uint32_t limit);
