@@ -127,6 +127,11 @@ static struct lane_group *group_of(struct planner *planner, uint32_t index)
     return planner->places[index].on_scheduler_lane ? &planner->schedulers : &planner->jobs;
 }
 
+static uint32_t *innermost_on_lane_of(struct planner *planner, uint32_t index)
+{
+    return group_of(planner, index)->innermost.items + planner->lanes[index];
+}
+
 static bool fits_under_parent(struct planner *planner, uint32_t index)
 {
     const struct program *program = &planner->programs[index];
@@ -139,7 +144,7 @@ static bool fits_under_parent(struct planner *planner, uint32_t index)
         places[index].process_end_us > layout_end_us(&planner->programs[parent]))
         return false;
 
-    uint32_t *innermost = &group_of(planner, parent)->innermost.items[planner->lanes[parent]];
+    uint32_t *innermost = innermost_on_lane_of(planner, parent);
     while (*innermost != NO_PROGRAM && *innermost != parent &&
            places[*innermost].process_end_us <= layout_start_us(program))
         *innermost = places[*innermost].enclosing;
@@ -164,7 +169,7 @@ static void place_program(struct planner *planner, uint32_t index)
     }
     /* One that takes no time is never open, and its lane may already belong to another. */
     if (place->process_end_us > start_us)
-        group_of(planner, index)->innermost.items[planner->lanes[index]] = index;
+        *innermost_on_lane_of(planner, index) = index;
 }
 
 static int compare_starts(const void *left, const void *right, void *context)

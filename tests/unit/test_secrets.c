@@ -49,8 +49,8 @@ TEST(secret_arguments_are_masked)
 TEST(ordinary_commands_stay_intact)
 {
     static const char *const cases[] = {
-        "cc -o token.o key.c -lsecret a.o -DTOKEN b.c -DHAVE_TOKEN=1 -DMAX_TOKEN_SIZE=4096 "
-        "-Rpass=x",
+        "cc -o token.o key.c -lsecret a.o -DTOKEN b.c",
+        "cc -DHAVE_TOKEN=1 -DMAX_TOKEN_SIZE=4096 -Rpass=x",
         "sort --key=2 --key 1,2n",
         "mkdir -p x",
         "docker run -u 1000:1000 auth:latest",
