@@ -1,9 +1,10 @@
 #include "shared/base/path.h"
 
 #include <errno.h>
-#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *path_base(const char *path)
 {
@@ -58,6 +59,18 @@ void path_resolve(struct buffer *out, const char *folder, const char *path)
     add_names(out, path);
     if (out->size == 0)
         buffer_add_char(out, '.');
+}
+
+bool path_make_absolute(const char *path, char absolute[PATH_MAX])
+{
+    absolute[0] = '\0';
+    if (*path != '/' && !getcwd(absolute, PATH_MAX))
+        return false;
+
+    size_t length = strlen(absolute), room = PATH_MAX - length;
+    errno = ENAMETOOLONG;
+    return (size_t)snprintf(absolute + length, room, "%s%s", length > 1 ? "/" : "", path) + 1 <
+           room;
 }
 
 bool path_make_parents(const char *path, unsigned mode, struct error *err)

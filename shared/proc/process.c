@@ -169,3 +169,16 @@ bool process_list(int folder_fd, const char *name, void (*visit)(void *context, 
     close(fd);
     return size == 0;
 }
+
+static void note_highest(void *highest, int32_t fd)
+{
+    *(int *)highest = MAX_OF(*(int *)highest, fd);
+}
+
+int process_highest_fd(void)
+{
+    int highest = -1;
+
+    process_list(AT_FDCWD, "/proc/thread-self/fd", note_highest, &highest);
+    return highest;
+}

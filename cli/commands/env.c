@@ -1,0 +1,66 @@
+/* proctrace env: the shell lines that switch automatic tracing on. */
+#include "cli/command.h"
+#include "cli/install.h"
+#include "shared/base/path.h"
+#include "shared/base/text.h"
+#include "shared/session/folder.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    OPTION_DIR
+};
+
+static const struct option_spec options[] = {
+    [OPTION_DIR] = {"dir", 0, "DIR", "Keep journals and traces in this folder", .variable = NULL},
+    {0},
+};
+
+static void print_export(const char *name, const char *value)
+{
+    struct buffer word = {0};
+
+    text_add_shell_word(&word, value);
+    printf("export %s=%s\n", name, word.data);
+    buffer_free(&word);
+}
+
+static bool prepare_folder(const char *named, char folder[PATH_MAX], struct error *err)
+{
+    if (!*named)
+        return error_set(err, "the value of --dir is empty");
+    setenv("PROCTRACE_DIR", named, true);
+    return folder_prepare(FOLDER_NAMED, folder, err) &&
+           ((access(folder, W_OK) == 0 && chdir(folder) == 0) ||
+            error_from_errno(err, "cannot write in the folder '%s'", folder)) &&
+           (getcwd(folder, PATH_MAX) || error_from_errno(err, "cannot find '%s'", named));
+}
+
+static int run_env(const struct arguments *arguments, struct error *err)
+{
+    const char *named = arguments->values[OPTION_DIR];
+    char probe[PATH_MAX], folder[PATH_MAX];
+
+    if (!install_find_probe(probe, err) || (named && !prepare_folder(named, folder, err)))
+        return STATUS_FAILED;
+
+    char *list = install_preload_list(probe);
+    print_export("LD_PRELOAD", list);
+    if (named)
+        print_export("PROCTRACE_DIR", folder);
+    free(list);
+    return STATUS_OK;
+}
+
+const struct command command_env = {
+    .name = "env",
+    .operands = "",
+    .summary = "Print the export lines that switch automatic tracing on",
+    .details = "From then on, each run of a build tool in that shell writes a trace of its own.",
+    .examples = "eval \"$(proctrace env)\"\n"
+                "eval \"$(proctrace env --dir traces)\"",
+    .options = options,
+    .run = run_env,
+};

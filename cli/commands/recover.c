@@ -1,0 +1,57 @@
+/* proctrace recover: finishes the traces of killed builds. */
+#include "cli/command.h"
+#include "cli/message.h"
+#include "shared/base/text.h"
+#include "shared/session/recovery.h"
+
+#include <stdio.h>
+
+static const struct option_spec options[] = {{0}};
+
+static void report(void *context, enum recovery_outcome outcome, const char *journal,
+                   const char *detail)
+{
+    bool *failed = context;
+    struct buffer path = {0};
+
+    switch (outcome) {
+    case RECOVERY_WRITTEN:
+        text_add_printable(&path, detail);
+        puts(buffer_text(&path));
+        buffer_free(&path);
+        break;
+    case RECOVERY_LIVE:
+        message_print("left '%s' alone: its build is still running", journal);
+        break;
+    case RECOVERY_FAILED:
+        message_print("%s", detail);
+        *failed = true;
+        break;
+    }
+}
+
+static int run_recover(const struct arguments *arguments, struct error *err)
+{
+    bool failed = false;
+    struct recovery_listener listener = {report, &failed};
+
+    if (arguments->operand_count > 0)
+        return recovery_run(arguments->operands[0], &listener, err) && !failed ? STATUS_OK
+                                                                               : STATUS_FAILED;
+    recovery_run_everywhere(&listener);
+    return failed ? STATUS_FAILED : STATUS_OK;
+}
+
+const struct command command_recover = {
+    .name = "recover",
+    .operands = "[DIR]",
+    .summary = "Finish the traces of killed builds from their journals",
+    .details =
+        "It prints the path of each trace that it writes, and leaves a running build's journal\n"
+        "alone. DIR defaults to PROCTRACE_DIR.",
+    .examples = "proctrace recover\n"
+                "proctrace recover traces",
+    .options = options,
+    .max_operands = 1,
+    .run = run_recover,
+};

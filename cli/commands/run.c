@@ -1,0 +1,187 @@
+/* proctrace run, also called proctrace-run: traces one command. */
+#include "cli/command.h"
+#include "cli/install.h"
+#include "cli/launcher/descriptors.h"
+#include "cli/launcher/root.h"
+#include "cli/launcher/supervise.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "cli/views/summary.h"
+#include "shared/base/path.h"
+#include "shared/journal/lock.h"
+#include "shared/session/finish.h"
+#include "shared/session/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_OUTPUT "proctrace.json"
+
+enum {
+    STATUS_RUN_USAGE = 125
+};
+
+enum {
+    OPTION_OUTPUT,
+    OPTION_INTERVAL,
+    OPTION_METADATA,
+    OPTION_QUIET,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "Write the trace here (default " DEFAULT_OUTPUT ")",
+                       .variable = "PROCTRACE_OUTPUT"},
+    [OPTION_INTERVAL] = {"interval", 0, "SECONDS", "Time between samples (default 0.1)",
+                         .variable = "PROCTRACE_INTERVAL"},
+    [OPTION_METADATA] = {"metadata", 0, "K:V,K:V", "Store these values in the trace",
+                         .variable = "PROCTRACE_METADATA"},
+    [OPTION_QUIET] = {"quiet", 'q', NULL, "Print no summary", .variable = "PROCTRACE_QUIET"},
+    {0},
+};
+
+struct run {
+    const struct arguments *arguments;
+    struct session_settings settings;
+    const char *output_as_given;
+    char output[PATH_MAX];
+    char probe[PATH_MAX];
+    struct session session;
+    struct inherited_signals signals;
+};
+
+static bool read_settings(struct run *run, struct error *err)
+{
+    const char *const *values = run->arguments->values;
+    const char *output = values[OPTION_OUTPUT];
+
+    run->output_as_given = output ? output : DEFAULT_OUTPUT;
+    run->settings = (struct session_settings){
+        .tool = path_base(run->arguments->operands[0]),
+        .output = run->output,
+        .placement = output ? PLACE_REPLACE : PLACE_KEEP_OLD,
+        .metadata = values[OPTION_METADATA],
+        .interval_ns = SESSION_DEFAULT_INTERVAL_NS,
+    };
+    /* The variable outlives one command, and every build under it must keep its trace. */
+    if (output && output == getenv("PROCTRACE_OUTPUT"))
+        run->settings.placement = PLACE_NUMBERED;
+    if (!*run->output_as_given)
+        return error_set(err, "the value of --output is empty");
+    return !values[OPTION_INTERVAL] ||
+           session_parse_interval(values[OPTION_INTERVAL], &run->settings.interval_ns, err);
+}
+
+static bool prepare(struct run *run, struct error *err)
+{
+    struct error problem;
+
+    if (!install_find_probe(run->probe, err))
+        return false;
+    if (!path_make_absolute(run->output_as_given, run->output))
+        return error_from_errno(err, "cannot write the trace '%s'", run->output_as_given);
+    if (!session_create(&run->session, &run->settings, err))
+        return false;
+    journal_lock(run->session.fd, LOCK_OF_LAUNCHER, false);
+    if (run->settings.placement == PLACE_NUMBERED)
+        path_make_parents(run->output, 0777, &problem);
+    if (!output_check(run->output_as_given, &problem))
+        message_print("%s; unless that changes, it will go in %.*s", problem.message,
+                      (int)(path_base(run->session.journal) - run->session.journal),
+                      run->session.journal);
+    return true;
+}
+
+static void write_trace(const struct run *run)
+{
+    struct progress_line line;
+    struct finish_request request = {
+        .journal = run->session.journal,
+        .fd = run->session.fd,
+        .environment = environ,
+        .progress = &line.progress,
+    };
+    struct buffer path = {0};
+    struct build build;
+    struct error err;
+
+    build_init(&build);
+    progress_line_start(&line);
+
+    enum finish_outcome outcome = finish_trace(&request, &build, &path, &err);
+    progress_line_clear(&line);
+
+    bool as_asked = strcmp(buffer_text(&path), run->output) == 0;
+    const char *shown = as_asked ? run->output_as_given : path.data;
+    if (outcome != FINISH_WRITTEN)
+        message_print("%s; `proctrace recover` can try again", err.message);
+    else if (!run->arguments->values[OPTION_QUIET])
+        summary_print(stderr, &build, shown);
+    else if (!as_asked && run->settings.placement != PLACE_NUMBERED)
+        message_print("the trace is in %s", shown);
+    build_free(&build);
+    buffer_free(&path);
+}
+
+static int run_untraced(const struct run *run, struct error *err)
+{
+    if (*err->message)
+        message_print("%s; running the command untraced", err->message);
+    return root_exec_untraced(run->arguments->operands, &run->signals, err);
+}
+
+static int run_traced(struct run *run, struct error *err)
+{
+    struct root_launch launch = {run->arguments->operands, &run->session, run->probe,
+                                 &run->signals};
+    struct witness witness;
+    struct ticket ticket;
+    int status;
+
+    witness_start(&witness);
+
+    enum root_outcome outcome = root_start(&launch, &ticket, &status, err);
+    if (outcome != ROOT_TRACED) {
+        witness_stop(&witness);
+        session_abandon(&run->session);
+        return outcome == ROOT_NOT_RUN ? status : run_untraced(run, err);
+    }
+    /* An output such as /dev/stdout is one of the descriptors. */
+    if (strncmp(run->output, "/dev/", 5) != 0 && strncmp(run->output, "/proc/", 6) != 0)
+        descriptors_close_others((int[]){STDERR_FILENO, run->session.fd, witness.socket}, 3);
+    status = supervise_root(&ticket, run->session.fd, &witness);
+    witness_stop(&witness);
+    write_trace(run);
+    return supervise_end_like(status);
+}
+
+static int run_command(const struct arguments *arguments, struct error *err)
+{
+    const char *disabled = getenv("PROCTRACE_DISABLE");
+    struct run run = {.arguments = arguments};
+
+    if (!read_settings(&run, err))
+        return STATUS_RUN_USAGE;
+    descriptors_reserve_standard();
+    root_hold_signals(&run.signals);
+    if ((disabled && *disabled == '1') || !prepare(&run, err))
+        return run_untraced(&run, err);
+    return run_traced(&run, err);
+}
+
+const struct command command_run = {
+    .name = "run",
+    .operands = "[--] COMMAND...",
+    .summary = "Trace a command and every process that it starts",
+    .details =
+        "It prints only to stderr, and ends as the command ended. Without --output, the trace\n"
+        "before is kept as proctrace.old.json. An output named *.gz is compressed.",
+    .examples = "proctrace-run -- ninja\n"
+                "proctrace-run -o build.json.gz --metadata job:nightly -- make -j8",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = -1,
+    .wraps_command = true,
+    .usage_status = STATUS_RUN_USAGE,
+    .run = run_command,
+};

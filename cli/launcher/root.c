@@ -1,0 +1,133 @@
+#include "cli/launcher/root.h"
+
+#include "cli/install.h"
+#include "shared/bare/child_env.h"
+#include "shared/bare/draft.h"
+#include "shared/bare/measure.h"
+#include "shared/bare/sys.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+};
+
+/* What the child tells the launcher, through a pipe that a successful exec closes. */
+struct failure {
+    enum root_outcome outcome;
+    int status;
+    struct error err;
+};
+
+void root_hold_signals(struct inherited_signals *signals)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &signals->mask);
+    /* Were it ignored, the kernel would throw the root's status away. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals->child_action);
+}
+
+static int exec_command(char *const *argv, char *const *environment,
+                        const struct inherited_signals *signals, struct error *err)
+{
+    sigaction(SIGCHLD, &signals->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &signals->mask, NULL);
+    execvpe(argv[0], argv, environment);
+    if (errno == ENOENT && !strchr(argv[0], '/'))
+        error_set(err, "%s: command not found", argv[0]);
+    else
+        error_from_errno(err, "cannot run '%s'", argv[0]);
+    return errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+int root_exec_untraced(char *const *argv, const struct inherited_signals *signals,
+                       struct error *err)
+{
+    return exec_command(argv, environ, signals, err);
+}
+
+static void record_exec(const struct root_launch *launch, const char *path, bool silent)
+{
+    struct record_origin origin = session_origin();
+    struct record_launch body = {
+        .begun_ns = sys_now_ns(),
+        .silent = silent,
+        .snapshot = {measure_usage(RUSAGE_SELF), .peak_bytes = UNMEASURED, .wait_us = UNMEASURED},
+    };
+    struct draft draft;
+
+    draft_begin(&draft, RECORD_EXEC, &origin, &body, sizeof body);
+    draft_add_text(&draft, path);
+    draft_add_cwd(&draft);
+
+    size_t arguments = draft.size;
+    draft_add_strings(&draft, launch->argv);
+    draft_mask(&draft, arguments, environ);
+    draft_send(&draft, launch->session->fd);
+}
+
+static int exec_traced(const struct root_launch *launch, const char *ticket, struct error *err)
+{
+    char storage[PATH_MAX], *list = install_preload_list(launch->probe);
+    const char *path = executable_search(launch->argv[0], getenv("PATH"), storage, sizeof storage);
+    struct preload preload = {.library = launch->probe, .ticket = ticket};
+    struct executable executable;
+    struct child_env plan;
+
+    setenv("LD_PRELOAD", list, true);
+    setenv(TICKET_VARIABLE, ticket, true);
+    free(list);
+    executable_inspect(AT_FDCWD, path, &executable);
+    child_env_plan(&plan, &preload, &executable, launch->argv, environ);
+    record_exec(launch, path, !plan.reports);
+
+    char *slots[plan.slot_count], text[plan.text_size];
+    return exec_command(launch->argv, child_env_apply(&plan, slots, text), launch->signals, err);
+}
+
+_Noreturn static void become_root(const struct root_launch *launch, int failure_fd)
+{
+    struct failure failure = {.outcome = ROOT_UNTRACEABLE};
+    char ticket[TICKET_MAX_SIZE];
+
+    if (session_begin(launch->session, ticket, &failure.err)) {
+        failure.outcome = ROOT_NOT_RUN;
+        failure.status = exec_traced(launch, ticket, &failure.err);
+    }
+    _exit(write(failure_fd, &failure, sizeof failure) < 0 ? STATUS_CANNOT_RUN : failure.status);
+}
+
+enum root_outcome root_start(const struct root_launch *launch, struct ticket *ticket, int *status,
+                             struct error *err)
+{
+    struct failure failure = {.outcome = ROOT_TRACED};
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        error_from_errno(err, "cannot make a pipe");
+        return ROOT_UNTRACEABLE;
+    }
+
+    pid_t root = fork();
+    if (root == 0)
+        become_root(launch, ends[1]);
+    if (root < 0) {
+        error_from_errno(&failure.err, "cannot start a process");
+        failure.outcome = ROOT_UNTRACEABLE;
+    }
+    close(ends[1]);
+    if (root > 0 && read(ends[0], &failure, sizeof failure) > 0)
+        waitpid(root, NULL, 0);
+    close(ends[0]);
+    *ticket = session_ticket(launch->session,
+                             (struct record_process){root, session_origin().self.pid_space});
+    *status = failure.status;
+    *err = failure.err;
+    return failure.outcome;
+}

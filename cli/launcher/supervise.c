@@ -1,0 +1,159 @@
+#include "cli/launcher/supervise.h"
+
+#include "shared/bare/draft.h"
+#include "shared/bare/measure.h"
+#include "shared/bare/sys.h"
+#include "shared/base/clock.h"
+#include "shared/journal/lock.h"
+#include "shared/journal/reader.h"
+#include "shared/sampling/sampling.h"
+#include "shared/session/session.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long a new root is given to start its thread, and how often that is checked later. */
+#define FIRST_CHECK_NS (10 * NS_PER_MS)
+#define CHECK_NS (100 * NS_PER_MS)
+
+struct supervisor {
+    const struct ticket *ticket;
+    int journal_fd;
+    const struct witness *witness;
+    bool is_sampling;
+    bool asked_to_stop; /* from the terminal, since the last SIGCONT */
+    struct sampling sampling;
+};
+
+static void set_sampling(struct supervisor *supervisor, bool wanted)
+{
+    if (wanted && !supervisor->is_sampling)
+        sampling_open(&supervisor->sampling, supervisor->ticket, supervisor->journal_fd,
+                      clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    else if (!wanted && supervisor->is_sampling)
+        sampling_close(&supervisor->sampling);
+    supervisor->is_sampling = wanted;
+}
+
+/* Returns the time of the next call. */
+static int64_t sample_if_needed(struct supervisor *supervisor)
+{
+    set_sampling(supervisor, !journal_is_locked(supervisor->journal_fd, LOCK_OF_SAMPLER));
+    return supervisor->is_sampling ? sampling_step(&supervisor->sampling) : sys_now_ns() + CHECK_NS;
+}
+
+static bool is_terminal_stop(int signal)
+{
+    return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+static void raise_unblocked(int signal)
+{
+    sigset_t only;
+
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    kill(getpid(), signal);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+static void pass_on(struct supervisor *supervisor, const siginfo_t *info)
+{
+    pid_t root = supervisor->ticket->root_pid;
+    int signal = info->si_signo;
+    bool to_group = witness_got(supervisor->witness, signal);
+    /* Our own writes raise SIGPIPE and SIGXFSZ. A root that signals its parent does not mean
+     * itself. */
+    bool from_within = info->si_code <= 0 && (info->si_pid == getpid() || info->si_pid == root);
+
+    if (is_terminal_stop(signal) || signal == SIGCONT)
+        supervisor->asked_to_stop = signal != SIGCONT;
+    if (!from_within && !(to_group && getpgid(root) == getpgrp()))
+        kill(root, signal);
+}
+
+static void record_end(const struct supervisor *supervisor, int status, const struct rusage *rusage)
+{
+    struct record_origin origin = session_origin();
+    struct record_wait body = {
+        .child_pid = supervisor->ticket->root_pid,
+        .status = status,
+        .total = measure_from_rusage(rusage),
+    };
+    struct draft draft;
+
+    draft_begin(&draft, RECORD_WAIT, &origin, &body, sizeof body);
+    draft_send(&draft, supervisor->journal_fd);
+}
+
+/* True once the root has ended. The shell must see us stop when the root does, but a SIGSTOP from
+ * elsewhere will be undone for the root alone. */
+static bool check_root(struct supervisor *supervisor, int *status)
+{
+    struct rusage rusage;
+
+    while (wait4(supervisor->ticket->root_pid, status, WNOHANG | WUNTRACED, &rusage) > 0) {
+        if (!WIFSTOPPED(*status)) {
+            record_end(supervisor, *status, &rusage);
+            return true;
+        }
+        if (is_terminal_stop(WSTOPSIG(*status)) || supervisor->asked_to_stop)
+            raise_unblocked(WSTOPSIG(*status));
+    }
+    return false;
+}
+
+static bool has_a_sample(int journal_fd)
+{
+    struct journal_reader reader;
+    struct record record;
+    bool found = false;
+
+    journal_reader_init(&reader, journal_fd);
+    while (!found && journal_reader_next(&reader, &record))
+        found = record.header.type == RECORD_SAMPLE;
+    journal_reader_free(&reader);
+    return found;
+}
+
+int supervise_root(const struct ticket *ticket, int journal_fd, const struct witness *witness)
+{
+    struct supervisor supervisor = {.ticket = ticket, .journal_fd = journal_fd, .witness = witness};
+    int64_t deadline_ns = sys_now_ns() + FIRST_CHECK_NS;
+    sigset_t all;
+    int status = 0;
+
+    sigfillset(&all);
+    for (bool ended = false; !ended;) {
+        struct timespec timeout = clock_timespec(MAX_OF(deadline_ns - sys_now_ns(), 0));
+        siginfo_t info;
+        int signal = sigtimedwait(&all, &info, &timeout);
+
+        if (signal == SIGCHLD)
+            ended = check_root(&supervisor, &status);
+        else if (signal > 0)
+            pass_on(&supervisor, &info);
+        else
+            deadline_ns = sample_if_needed(&supervisor);
+    }
+    /* A thread that was killed with the root took no last sample, which would show an OOM kill. */
+    set_sampling(&supervisor,
+                 supervisor.is_sampling || WIFSIGNALED(status) || !has_a_sample(journal_fd));
+    if (supervisor.is_sampling)
+        sampling_take(&supervisor.sampling);
+    set_sampling(&supervisor, false);
+    return status;
+}
+
+int supervise_end_like(int status)
+{
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    /* The root has dumped its core. Ours would take its place. */
+    prctl(PR_SET_DUMPABLE, 0);
+    raise_unblocked(WTERMSIG(status));
+    return 128 + WTERMSIG(status);
+}

@@ -1,0 +1,56 @@
+# The libraries that run inside other people's processes.
+
+PROBE := $(BUILD)/lib/libproctrace.so
+PRIVATE_LIB := $(BUILD)/lib/proctrace
+PROBE_SOURCES := $(call sources,preload/probe shared/bare)
+
+# The probe must load under any glibc and under musl, so it imports a handful of names that all of
+# them have, without versions. The rest is tuned for the loader's time: two segments, no start-up
+# files, nothing left to bind inside a signal handler.
+PROBE_CFLAGS := -U_FORTIFY_SOURCE -fno-stack-protector -fno-lto -fno-delete-null-pointer-checks
+PROBE_LDFLAGS := -shared -nostdlib -Wl,-z,now,-z,norelro,-z,noseparate-code,--hash-style=gnu \
+	-Wl,--version-script=preload/probe/versions.map
+
+$(BUILD)/obj/probe/preload/probe/string.o: PROBE_CFLAGS += -ffreestanding
+$(BUILD)/obj/probe/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(PROBE_CFLAGS) -c $< -o $@
+
+$(PROBE): $(call objects,probe,$(PROBE_SOURCES)) preload/probe/versions.map
+	@mkdir -p $(@D)
+	$(LINK) $(PROBE_LDFLAGS) $(filter %.o,$^) -lgcc -o $@
+
+# The root's libraries: the sampler, and the writer that the sampler loads when the build is over.
+
+$(BUILD)/obj/root/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/root.a: $(call objects,root,$(SHARED_SOURCES))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+LINK_ROOT_LIBRARY = mkdir -p $(@D) && $(LINK) -shared -Wl,-z,defs,-z,now $^ -pthread -o $@
+
+$(PRIVATE_LIB)/sampler.so: $(call objects,root,$(call sources,preload/sampler)) $(BUILD)/obj/root.a
+	$(LINK_ROOT_LIBRARY) -ldl
+
+$(PRIVATE_LIB)/writer.so: $(call objects,root,$(call sources,preload/writer)) $(BUILD)/obj/root.a
+	$(LINK_ROOT_LIBRARY) $(TRACE_LIBS)
+
+# A folder for each value of the loader's $PLATFORM; see shared/bare/child_env.h.
+
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+ABI_LINKS := $(patsubst %,$(PRIVATE_LIB)/abi/%/libproctrace.so,x86_64 haswell xeon_phi)
+ABI_STUBS := $(patsubst %,$(PRIVATE_LIB)/abi/%/libproctrace.so,i586 i686)
+endif
+
+$(ABI_LINKS): | $(PROBE)
+	@mkdir -p $(@D)
+	ln -sf ../../../libproctrace.so $@
+
+$(ABI_STUBS):
+	@mkdir -p $(@D)
+	$(CC) -m32 -shared -nostdlib -Wl,-z,noexecstack -x c /dev/null -o $@
+
+all: $(PROBE) $(PRIVATE_LIB)/sampler.so $(PRIVATE_LIB)/writer.so $(ABI_LINKS) $(ABI_STUBS)

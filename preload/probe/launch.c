@@ -1,0 +1,102 @@
+#include "preload/probe/launch.h"
+
+#include "preload/probe/recorder.h"
+#include "preload/probe/state.h"
+#include "shared/bare/chars.h"
+#include "shared/bare/sys.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static int call_and_record(const struct launch *launch, const struct command_line *command,
+                           bool may_succeed)
+{
+    bool recording = probe_is_recording();
+    int64_t begun_ns = recording && launch->spawn ? sys_now_ns() : 0;
+    /* Some programs try execve on every folder of PATH, which would fill the journal. */
+    bool announced = recording && !launch->spawn && may_succeed;
+
+    if (announced)
+        recorder_note_exec(command);
+
+    int result = launch->call(launch, command->environment);
+    /* What we added must not be what makes it too long. */
+    if (command->environment != launch->environment && (launch->spawn ? result : errno) == E2BIG)
+        result = launch->call(launch, launch->environment);
+    if (announced)
+        recorder_note_exec_failed();
+    if (recording && launch->spawn && result == 0)
+        recorder_note_spawn(*launch->child, begun_ns, command);
+    return result;
+}
+
+static int launch_inspected(const struct launch *launch, const char *path,
+                            const struct executable *executable)
+{
+    struct child_env plan;
+
+    child_env_plan(&plan, &probe.preload, executable, launch->argv, launch->environment);
+
+    /* On the stack, because a vfork child that succeeds can release nothing. */
+    char *slots[plan.slot_count], text[plan.text_size];
+    struct command_line command = {
+        .path = path,
+        .argv = launch->argv,
+        .environment = child_env_apply(&plan, slots, text),
+        .silent = !plan.reports,
+    };
+    return call_and_record(launch, &command, executable->kind != EXECUTABLE_MISSING);
+}
+
+static int launch_by_descriptor(const struct launch *launch)
+{
+    char link[48], path[PATH_MAX] = "";
+    struct chars out = chars_in(link, sizeof link);
+    struct executable executable;
+
+    chars_add(&out, "/proc/self/fd/");
+    chars_add_number(&out, (unsigned)launch->dir_fd);
+    SYS(readlinkat, AT_FDCWD, link, path, sizeof path - 1);
+    executable_inspect(launch->dir_fd, launch->path, &executable);
+    if (executable.kind != EXECUTABLE_MISSING && *launch->path) {
+        out = (struct chars){.text = path, .capacity = sizeof path, .length = strlen(path)};
+        chars_add(&out, "/");
+        chars_add(&out, launch->path);
+    }
+    return launch_inspected(launch, path, &executable);
+}
+
+static int launch_by_path(const struct launch *launch, const char *path)
+{
+    struct executable executable;
+
+    executable_inspect(AT_FDCWD, path, &executable);
+    return launch_inspected(launch, path, &executable);
+}
+
+static int launch_by_search(const struct launch *launch)
+{
+    const char *folders = chars_find_variable(environ, "PATH=");
+    size_t longest = (folders ? strlen(folders) : 0) + strlen(launch->path) + sizeof "/usr/bin/";
+    char storage[MIN_OF(longest, PATH_MAX)];
+    const char *path = executable_search(launch->path, folders, storage, sizeof storage);
+
+    if (!strchr(path, '/'))
+        return launch_inspected(launch, path, &(struct executable){.kind = EXECUTABLE_MISSING});
+    return launch_by_path(launch, path);
+}
+
+int launch_program(const struct launch *launch)
+{
+    if (!probe.started || !launch->path ||
+        (!probe.preload.ticket && !child_env_has_probe(&probe.preload, launch->environment)))
+        return launch->call(launch, launch->environment);
+    if (probe.preload.confined)
+        return launch_inspected(launch, "", &(struct executable){.kind = EXECUTABLE_UNKNOWN});
+    if (launch->search)
+        return launch_by_search(launch);
+    if (launch->dir_fd == AT_FDCWD || *launch->path == '/')
+        return launch_by_path(launch, launch->path);
+    return launch_by_descriptor(launch);
+}

@@ -1,0 +1,159 @@
+#include "preload/probe/root.h"
+
+#include "preload/probe/state.h"
+#include "preload/probe/symbols.h"
+#include "preload/sampler/sampler.h"
+#include "shared/bare/chars.h"
+#include "shared/bare/sys.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DEFAULT_ROOTS                                                                            \
+    "make,gmake,bmake,ninja,ninja-build,samu,cmake,meson,configure,autoreconf,cargo,npm,pnpm,"   \
+    "yarn,mvn,mvnw,gradle,gradlew,ant,sbt,bazel,bazelisk,buck2,scons,waf,b2,bitbake,dune,cabal," \
+    "stack,mix,rake,go,xmake,dpkg-buildpackage,rpmbuild,makepkg"
+#define INTERPRETERS "sh,dash,bash,ksh,zsh,python,python[0-9]*,node,perl,ruby"
+#define OWN_PROGRAMS "proctrace,proctrace-run"
+/* From this version on, os.fork() warns if the process has other threads. */
+#define PYTHON_COUNTING_THREADS 0x030c0000UL
+
+static struct {
+    const struct sampler_calls *sampler;
+    int32_t pid;
+    bool counts_threads;
+    bool parked_by_fork;
+} root;
+
+/* The script of `sh ./configure`; empty for anything else. */
+static const char *script_name(const char *program, char *const *argv)
+{
+    if (!argv || !argv[0] || !chars_match_globs(INTERPRETERS, program))
+        return "";
+    for (argv++; *argv && **argv == '-'; argv++)
+        if (chars_match_globs("-c,-[!-]*c", *argv))
+            return "";
+    return *argv ? chars_base_name(*argv) : "";
+}
+
+static bool is_listed(const char *name)
+{
+    const char *roots = chars_find_variable(environ, "PROCTRACE_ROOTS=");
+
+    if (roots && *roots && *roots != '+')
+        return chars_match_globs(roots, name);
+    return chars_match_globs(DEFAULT_ROOTS, name) ||
+           (roots && *roots && chars_match_globs(roots + 1, name));
+}
+
+/* The name to file the trace under; NULL if this is no root. */
+static const char *choose_tool(const char *path, char *const *argv)
+{
+    const char *program = chars_base_name(path);
+    const char *script = script_name(program, argv);
+    const char *output = chars_find_variable(environ, "PROCTRACE_OUTPUT=");
+
+    if (is_listed(script))
+        return script;
+    if (is_listed(program) || (output && *output))
+        return chars_match_globs(OWN_PROGRAMS, program) ? NULL : program;
+    return NULL;
+}
+
+/* Before glibc 2.34 these are in libdl, which the program may not have. libc has twins. */
+static const void *load_symbol(const char *library, const char *name)
+{
+    __typeof__(&dlopen) open = NEXT(dlopen);
+    __typeof__(&dlsym) find = NEXT(dlsym);
+
+    if (!open || !find) {
+        open = NEXT_AS(dlopen, "__libc_dlopen_mode", NULL);
+        find = NEXT_AS(dlsym, "__libc_dlsym", NULL);
+    }
+
+    void *handle = open && find ? open(library, RTLD_NOW | RTLD_LOCAL) : NULL;
+    const void *symbol = handle ? find(handle, name) : NULL;
+    if (!symbol && NEXT(dlerror))
+        NEXT(dlerror)(); /* or the program would find our error there */
+    return symbol;
+}
+
+static bool load_sampler(void)
+{
+    char probe_path[PATH_MAX], path[PATH_MAX];
+    struct chars out = chars_in(path, sizeof path);
+
+    if (root.sampler)
+        return true;
+    /* The sampler is built for glibc. MSan would report its uninstrumented code, and TSan forbids
+     * new threads in the fork of a threaded program. */
+    if (!symbols_libc_is_glibc() || symbols_find("__msan_init") || symbols_find("__tsan_init"))
+        return false;
+    if (!NEXT(realpath)(probe.library, probe_path))
+        return false;
+    chars_append(&out, probe_path, (size_t)(chars_base_name(probe_path) - probe_path));
+    chars_add(&out, SAMPLER_LIBRARY);
+    root.sampler = load_symbol(path, SAMPLER_SYMBOL);
+    return root.sampler;
+}
+
+bool root_begin(const char *path, char *const *argv, char ticket[TICKET_MAX_SIZE])
+{
+    const char *tool = choose_tool(path, argv);
+
+    return tool && load_sampler() && root.sampler->begin(tool, ticket);
+}
+
+void root_start(void)
+{
+    const struct record_process *self = &probe.origin.self;
+    bool other_space = self->pid_space && probe.ticket.root_pid_space &&
+                       self->pid_space != probe.ticket.root_pid_space;
+
+    if (self->pid != probe.ticket.root_pid || other_space || !load_sampler())
+        return;
+
+    const unsigned long *python_version = symbols_find("Py_Version");
+    root.counts_threads = python_version && *python_version >= PYTHON_COUNTING_THREADS;
+    root.pid = self->pid;
+    root.sampler->start(&probe.ticket, &probe.sampler_tid);
+}
+
+bool root_is_caller(void)
+{
+    return root.pid && !probe.forked && !probe.preload.confined && sys_getpid() == root.pid;
+}
+
+void root_park(void)
+{
+    if (root_is_caller())
+        root.sampler->park();
+}
+
+void root_resume(void)
+{
+    if (root_is_caller())
+        root.sampler->resume();
+}
+
+void root_before_fork(void)
+{
+    if (root.counts_threads && root_is_caller() &&
+        !__atomic_exchange_n(&root.parked_by_fork, true, __ATOMIC_SEQ_CST))
+        root.sampler->park();
+}
+
+void root_before_wait(void)
+{
+    if (root.counts_threads && root_is_caller() &&
+        __atomic_exchange_n(&root.parked_by_fork, false, __ATOMIC_SEQ_CST))
+        root.sampler->resume();
+}
+
+void root_finish(bool may_live)
+{
+    if (root_is_caller())
+        root.sampler->finish(may_live);
+}

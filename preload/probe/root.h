@@ -1,0 +1,17 @@
+/* root: the duties of a build's first process. Elsewhere these calls do nothing. */
+#pragma once
+
+#include "shared/bare/ticket.h"
+
+/* For a process outside any build: starts a trace if the program should be a root. */
+bool root_begin(const char *path, char *const *argv, char ticket[TICKET_MAX_SIZE]);
+/* Starts the sampler thread. */
+void root_start(void);
+bool root_is_caller(void);
+/* Take the sampler thread away for a call that would notice it. */
+void root_park(void);
+void root_resume(void);
+/* For a program that would notice the thread after fork: it stays away until the next wait. */
+void root_before_fork(void);
+void root_before_wait(void);
+void root_finish(bool may_live);

@@ -1,0 +1,156 @@
+/* The probe's constructor: joins the build that this process is in, or starts one. */
+#include "preload/probe/ending.h"
+#include "preload/probe/recorder.h"
+#include "preload/probe/root.h"
+#include "preload/probe/state.h"
+#include "preload/probe/symbols.h"
+#include "shared/bare/chars.h"
+#include "shared/bare/measure.h"
+#include "shared/bare/sys.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define TICKET_PREFIX TICKET_VARIABLE "="
+
+struct probe_state probe;
+
+/* gcc's shared ASan runtime stops a program in which another library was loaded before it. */
+EXPORT const char *__asan_default_options(void);
+EXPORT const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
+/* The length of the path up to the probe's real folder, if it leads through PROBE_ABI_FOLDER. */
+static size_t length_before_abi_folder(const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (chars_after(slash + 1, PROBE_ABI_FOLDER))
+            return (size_t)(slash + 1 - path);
+    return 0;
+}
+
+static bool find_own_path(void)
+{
+    const char *path = symbols_own_path();
+    struct chars out = chars_in(probe.library, sizeof probe.library);
+
+    if (!path)
+        return false;
+    if (*path != '/') {
+        if (SYS(getcwd, out.text, out.capacity) <= 0)
+            return false;
+        out.length = strlen(out.text);
+        chars_add(&out, "/");
+    }
+
+    size_t folder_length = length_before_abi_folder(path);
+    chars_append(&out, path, folder_length);
+    chars_add(&out, folder_length ? PROBE_FILE_NAME : path);
+    probe.preload.library = probe.library;
+    return !out.overflowed;
+}
+
+static void identify_self(void)
+{
+    uint32_t pid_space = measure_pid_space(MEASURE_SELF);
+
+    probe.origin = (struct record_origin){
+        .self = {sys_getpid(), pid_space},
+        .parent = {(int32_t)SYS(getppid), pid_space},
+    };
+}
+
+/* Returns 0 or -errno. The ticket is copied, as programs overwrite their environment. */
+static int join_build(const char *ticket, const char *path, char *const *argv)
+{
+    struct chars variable = chars_in(probe.ticket_variable, sizeof probe.ticket_variable);
+    const char *copy = variable.text + strlen(TICKET_PREFIX);
+
+    chars_add(&variable, TICKET_PREFIX);
+    chars_add(&variable, ticket);
+    if (variable.overflowed || !ticket_parse(copy, &probe.ticket))
+        return -EINVAL;
+    probe.start_ns = sys_now_ns();
+    identify_self();
+
+    int result = recorder_note_start(path, argv);
+    if (result == -ENOENT || result == -EACCES || result == -EROFS)
+        return result;
+    probe.preload.ticket = copy;
+    ending_watch();
+    probe.start_cost_ns = sys_now_ns() - probe.start_ns;
+    root_start();
+    return 0;
+}
+
+/* Not by setenv: bash has its own, which must not run before main. */
+static void export_ticket(void)
+{
+    size_t count = 0;
+
+    for (; environ && environ[count]; count++) {
+        if (chars_after(environ[count], TICKET_PREFIX)) {
+            environ[count] = probe.ticket_variable;
+            return;
+        }
+    }
+
+    long address = SYS(mmap, 0, (count + 2) * sizeof *environ, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    if (address < 0)
+        return;
+
+    char **grown = (char **)address;
+    for (size_t i = 0; i < count; i++)
+        grown[i] = environ[i];
+    grown[count] = probe.ticket_variable;
+    environ = grown;
+}
+
+static void join_or_begin(const char *ticket, char *const *argv)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    char new_ticket[TICKET_MAX_SIZE];
+
+    if (!path)
+        path = "";
+    if (ticket && *ticket) {
+        /* With its journal gone that build is over, and this process has outlived it. */
+        bool outlived = join_build(ticket, path, argv) == -ENOENT;
+
+        if (!outlived || !(probe.ticket.flags & TICKET_AUTOMATIC) ||
+            !child_env_has_probe(&probe.preload, environ))
+            return;
+    }
+    if (root_begin(path, argv, new_ticket) && join_build(new_ticket, path, argv) == 0)
+        export_ticket();
+}
+
+/* Only glibc passes these arguments. */
+__attribute__((constructor)) static void start_probe(int argc, char **argv)
+{
+    int saved_errno = errno;
+    bool has_arguments = symbols_libc_is_glibc();
+    const char *ticket = chars_find_variable(environ, TICKET_HIDDEN_VARIABLE "=");
+    const char *disabled = chars_find_variable(environ, "PROCTRACE_DISABLE=");
+
+    if (ticket) {
+        /* An earlier constructor may have moved `environ`; Go reads the kernel's array. */
+        if (has_arguments)
+            child_env_hide(argv + argc + 1, true);
+        child_env_hide(environ, false);
+    } else {
+        ticket = chars_find_variable(environ, TICKET_PREFIX);
+    }
+    /* A privileged program must not write where its caller's environment says. */
+    if (find_own_path() && !getauxval(AT_SECURE)) {
+        if (!disabled || *disabled != '1')
+            join_or_begin(ticket, has_arguments ? argv : NULL);
+        probe.started = true;
+    }
+    errno = saved_errno;
+}

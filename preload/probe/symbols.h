@@ -1,0 +1,27 @@
+/* symbols: finds the functions that the probe stands in front of.
+ *
+ * dlsym cannot do this job: it takes the loader's lock, may allocate, and clears a pending dlerror,
+ * none of which is allowed in a signal handler or after vfork; and calling it for every wrapper at
+ * start-up would tax each process. This reads the loader's tables and changes nothing. */
+#pragma once
+
+#include "shared/base/common.h"
+
+typedef void (*any_function)(void);
+
+/* The definition of `name` that the program would have got without the probe; NULL if none. */
+#define NEXT(name) NEXT_AS(name, #name, NULL)
+/* Likewise for `symbol` in `version` (NULL for the default), with the type of `like`. */
+#define NEXT_AS(like, symbol, version)                               \
+    __extension__({                                                  \
+        static any_function cached;                                  \
+        (__typeof__(&(like)))symbols_next(&cached, symbol, version); \
+    })
+
+any_function symbols_next(any_function *cache, const char *name, const char *version);
+/* The address of `name` in the program or any of its libraries; NULL if none. For start-up only,
+ * as it also reads libraries that could be unloaded. */
+const void *symbols_find(const char *name);
+/* The path that the probe was loaded by; NULL if unknown. */
+const char *symbols_own_path(void);
+bool symbols_libc_is_glibc(void);

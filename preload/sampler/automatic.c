@@ -1,0 +1,56 @@
+#include "preload/sampler/automatic.h"
+
+#include "shared/base/path.h"
+#include "shared/session/log.h"
+#include "shared/session/session.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? value : NULL;
+}
+
+bool automatic_begin(const char *tool, char ticket[TICKET_MAX_SIZE])
+{
+    const char *output = setting("PROCTRACE_OUTPUT"), *interval = setting("PROCTRACE_INTERVAL");
+    struct session_settings settings = {
+        .tool = tool,
+        .placement = PLACE_AUTOMATIC,
+        .metadata = setting("PROCTRACE_METADATA"),
+        .interval_ns = SESSION_DEFAULT_INTERVAL_NS,
+        .ticket_flags = TICKET_AUTOMATIC,
+    };
+    struct error bad_setting = {""}, err;
+    char absolute[PATH_MAX];
+    struct session session;
+
+    log_init();
+    if (output && path_make_absolute(output, absolute)) {
+        settings.output = absolute;
+        settings.placement = PLACE_NUMBERED;
+    }
+    if (interval)
+        session_parse_interval(interval, &settings.interval_ns, &bad_setting);
+    if (!session_create(&session, &settings, &err)) {
+        log_line("not tracing %s: %s", tool, err.message);
+        return false;
+    }
+
+    bool begun = session_begin(&session, ticket, &err);
+    if (begun) {
+        log_line("tracing %s into %s", tool, session.journal);
+    } else {
+        log_line("not tracing %s: %s", tool, err.message);
+        session_abandon(&session);
+    }
+    if (begun && *bad_setting.message) {
+        log_line("PROCTRACE_INTERVAL: %s", bad_setting.message);
+        session_warn(session.fd, bad_setting.message);
+    }
+    close(session.fd);
+    return begun;
+}

@@ -1,0 +1,189 @@
+#include "shared/assembly/assemble.h"
+
+#include "shared/assembly/command.h"
+#include "shared/assembly/lifecycle.h"
+#include "shared/assembly/processes.h"
+#include "shared/assembly/usage.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Two clocks that are read one after the other can differ by a stall, but not by this much. */
+#define CLOCK_JUMP_NS (900 * NS_PER_MS)
+
+enum {
+    RECORDS_PER_REPORT = 65536,
+    MAX_WARNINGS = 64,
+};
+
+static int64_t difference(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+/* When a record's clocks disagree with those before it, either the wall clock has stepped or its
+ * monotonic clock is that of a time namespace. Records arrive nearly in order of time, so the clock
+ * that keeps the order is the true one. */
+static void set_time(struct assembly *assembly, const struct record_header *header)
+{
+    int64_t offset_ns = difference(header->wall_ns, header->time_ns);
+    int64_t shift_ns = difference(assembly->wall_offset_ns, offset_ns);
+
+    assembly->shift_ns = 0;
+    if (shift_ns > CLOCK_JUMP_NS || shift_ns < -CLOCK_JUMP_NS) {
+        int64_t own_us = difference(header->time_ns, assembly->origin_ns) / NS_PER_US;
+
+        assembly->shift_ns = shift_ns;
+        if (llabs(own_us - assembly->latest_us) <=
+            llabs(assembly_time_us(assembly, header->time_ns) - assembly->latest_us)) {
+            assembly->shift_ns = 0;
+            assembly->wall_offset_ns = offset_ns;
+        }
+    }
+    assembly->now_us = assembly_time_us(assembly, header->time_ns);
+    if (header->type != RECORD_PLACED)
+        assembly->latest_us = MAX_OF(assembly->latest_us, assembly->now_us);
+}
+
+/* The root starts as a fork named after its tool, which its first real program replaces. */
+static void add_root(struct assembly *assembly, const struct record_header *header,
+                     const char *tool)
+{
+    struct command_text command = {"", "", tool, strlen(tool) + 1, 1};
+
+    assembly->root = header->origin.self;
+    assembly->origin_ns = header->time_ns;
+    assembly->wall_offset_ns = difference(header->wall_ns, header->time_ns);
+    assembly->build->start_time_ns = MAX_OF(header->wall_ns, 0);
+    processes_add(assembly, assembly->root, 0);
+    lifecycle_begin_fork(assembly, 0, SEEN_PARENT);
+    command_store(assembly, &command, process_program(assembly, 0));
+}
+
+static bool apply_begin(struct assembly *assembly, struct record *record, const char *path,
+                        struct error *err)
+{
+    struct journal_facts *facts = assembly->facts;
+    struct record_begin body;
+
+    record_read_body(record, &body, sizeof body);
+    if (body.version > JOURNAL_VERSION)
+        return error_set(err, "the journal '%s' has format %u, which needs a newer proctrace", path,
+                         body.version);
+    add_root(assembly, &record->header, record_take_text(record));
+
+    const char *output = record_take_text(record);
+    if (*output && body.placement < PLACE_AUTOMATIC) {
+        facts->output = pool_intern(&assembly->build->pool, output);
+        facts->placement = body.placement;
+    }
+    facts->prune = body.prune;
+    facts->interval_us = MAX_OF(assembly_bounded(body.interval_ns) / NS_PER_US, US_PER_MS);
+    build_parse_metadata(assembly->build, record_take_text(record));
+
+    struct live *root = process_at(assembly, 0)->live;
+    root->used = root->used_before = assembly->root_before = usage_plus(body.self, root->used);
+    root->children = assembly->root_children_before = usage_plus(body.children, root->children);
+    return true;
+}
+
+static void apply(struct assembly *assembly, struct record *record)
+{
+    struct build *build = assembly->build;
+
+    set_time(assembly, &record->header);
+    if (record->header.type == RECORD_WARNING && build->warnings.count < MAX_WARNINGS)
+        build_warn(build, "%s", record_take_text(record));
+    if (record->header.type == RECORD_PLACED && record->tail_size > 1)
+        assembly->facts->placed = pool_intern(&build->pool, record_take_text(record));
+    probe_records_apply(assembly, record);
+    sampler_records_apply(assembly, record);
+}
+
+static bool starts_like_a_journal(int fd)
+{
+    const uint32_t magic = RECORD_MAGIC;
+    char start[sizeof magic];
+    ssize_t length = pread(fd, start, sizeof start, 0);
+
+    return length >= 0 && memcmp(start, &magic, (size_t)length) == 0;
+}
+
+static bool read_records(struct assembly *assembly, struct journal_reader *reader, const char *path,
+                         const struct progress *progress, struct error *err)
+{
+    struct record record;
+
+    if (!journal_reader_next(reader, &record)) {
+        add_root(assembly, &(struct record_header){0}, "unknown");
+        return starts_like_a_journal(reader->fd) ||
+               error_set(err, "'%s' is not a journal: it has no readable record", path);
+    }
+    if (record.header.type != RECORD_BEGIN) {
+        add_root(assembly, &record.header, "unknown");
+        assembly->facts->damaged = true;
+        apply(assembly, &record);
+    } else if (!apply_begin(assembly, &record, path, err)) {
+        return false;
+    }
+    for (size_t count = 1; journal_reader_next(reader, &record); count++) {
+        apply(assembly, &record);
+        if (progress && count % RECORDS_PER_REPORT == 0)
+            progress->report(progress->context, "reading the journal", reader->file_offset,
+                             reader->file_size);
+    }
+    return true;
+}
+
+/* The last sample is taken just after the root's end. */
+static void clip_counters(struct build *build)
+{
+    for (size_t i = 0; i < build->counters.count; i++) {
+        struct counter *counter = &build->counters.items[i];
+
+        for (size_t at = counter->points.count;
+             at-- > 0 && counter->points.items[at].time_us > build->end_us;)
+            counter->points.items[at].time_us = build->end_us;
+    }
+}
+
+static void conclude(struct assembly *assembly, uint64_t damaged_bytes)
+{
+    struct build *build = assembly->build;
+
+    process_program(assembly, 0)->forked = false;
+    if (damaged_bytes > 0) {
+        assembly->facts->damaged = true;
+        build_warn(build,
+                   "%llu bytes of the journal were torn or corrupt, so processes may be missing",
+                   (unsigned long long)damaged_bytes);
+    }
+    assembly->facts->process_count = assembly->processes.count;
+    totals_fill(assembly);
+    tree_arrange(assembly);
+    clip_counters(build);
+}
+
+bool assemble_build(int fd, const char *path, const struct progress *progress, struct build *build,
+                    struct journal_facts *facts, struct error *err)
+{
+    struct assembly assembly = {.build = build, .facts = facts, .kernel_cpu_us = UNMEASURED};
+    struct journal_reader reader;
+
+    *facts = (struct journal_facts){.placement = PLACE_AUTOMATIC, .interval_us = US_PER_S / 10};
+    journal_reader_init(&reader, fd);
+
+    bool read = read_records(&assembly, &reader, path, progress, err);
+    journal_reader_free(&reader);
+    map_free(&assembly.process_by_pid);
+    for (uint32_t i = 0; i < assembly.processes.count; i++)
+        lifecycle_settle(&assembly, i, ENDING_UNFINISHED);
+    if (read)
+        conclude(&assembly, reader.damaged_bytes);
+    map_free(&assembly.counter_by_id);
+    buffer_free(&assembly.scratch);
+    free(assembly.processes.items);
+    free(assembly.start_costs_ns.items);
+    return read;
+}

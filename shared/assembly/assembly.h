@@ -1,0 +1,126 @@
+/* assembly: the state that the files of this folder share while they read a journal.
+ *
+ * Records are taken in the order of the file, which keeps cause before effect for any one process.
+ * Between processes it does not: a child may report before its parent's record of the spawn. So
+ * programs learn their parents only at the end. Times are microseconds since the build began. */
+#pragma once
+
+#include "shared/assembly/assemble.h"
+#include "shared/base/buffer.h"
+#include "shared/journal/reader.h"
+
+#define NO_PROCESS UINT32_MAX
+/* No time or size from a journal is taken to be larger, so sums of a few cannot overflow. */
+#define ASSEMBLY_MAX_VALUE (INT64_C(1) << 52)
+
+/* A command in a record's tail. It points into the record. */
+struct command_text {
+    const char *exe, *cwd, *argv;
+    size_t argv_size;
+    uint32_t argc;
+};
+
+/* An exec that may yet fail. */
+struct pending_exec {
+    struct record_launch launch;
+    int64_t time_us;
+    size_t tail_size;
+    char tail[];
+};
+
+/* A child whose pid its parent's records do not give: the shell of system or popen, or the first
+ * process of a pid namespace. */
+struct stray {
+    uint32_t process;
+    bool is_shell;
+    uint64_t command_hash;
+};
+
+/* A call of system or popen whose shell has not ended. */
+struct shell_call {
+    uint64_t token;
+    uint64_t command_hash;
+    int64_t begun_us;
+};
+
+/* What is kept about a process only until its end is settled. */
+struct live {
+    struct record_usage used, used_before; /* its own so far, and before its current program */
+    int64_t wait_us, wait_before_us;
+    bool measured;                       /* `used` has had a reading for the current program */
+    struct record_usage children;        /* of those that it has reaped */
+    struct record_usage children_polled; /* the same, in the kernel's ticks */
+    int64_t last_reap_us;
+    int64_t peak_bytes;
+    int64_t inherited_rss_bytes; /* a larger ru_maxrss is the current program's own */
+    int64_t last_seen_us;
+    int64_t polls_count_from_us; /* earlier ones may be of the program before; or UNMEASURED */
+    bool silent;                 /* the current program is not expected to write records */
+    bool exited, exit_doubtful, gone;
+    int exit_status;
+    int64_t exit_us, gone_us;
+    struct pending_exec *pending;
+    ARRAY(struct usage_point) points;
+    ARRAY(struct stray) strays;
+    ARRAY(struct shell_call) shell_calls;
+};
+
+/* Until the end, the `parent` of a process's first program holds the process's index. */
+struct process {
+    struct live *live; /* NULL once settled */
+    int64_t born_us;
+    int64_t end_us;
+    uint32_t parent;
+    uint32_t program; /* its latest; NO_PROGRAM if it is known only as someone's parent */
+    int32_t pid;
+    bool began_as_fork; /* until its first program began, it ran its parent's */
+    bool reaped;
+};
+
+struct assembly {
+    struct build *build;
+    struct journal_facts *facts;
+    ARRAY(struct process) processes; /* the first is the root */
+    struct map process_by_pid;       /* the latest to have had it */
+    struct map counter_by_id;
+    struct buffer scratch;
+    struct record_process root;
+    int64_t origin_ns;      /* the monotonic time at which the build began */
+    int64_t wall_offset_ns; /* the wall clock less the monotonic one */
+    int64_t shift_ns;       /* of the current record's clock, by a time namespace */
+    int64_t now_us;         /* of the current record */
+    int64_t latest_us;
+    struct record_usage root_before, root_children_before;
+    int64_t kernel_cpu_us; /* the kernel's total for the root and all it reaped; or UNMEASURED */
+    int64_t sampler_in_root_us, sampler_us;
+    ARRAY(int64_t) start_costs_ns;
+    size_t confined_count;
+};
+
+static inline int64_t assembly_bounded(int64_t value)
+{
+    return MIN_OF(MAX_OF(value, 0), ASSEMBLY_MAX_VALUE);
+}
+
+/* For a time in the current record. */
+static inline int64_t assembly_time_us(const struct assembly *assembly, int64_t time_ns)
+{
+    uint64_t since_origin_ns =
+        (uint64_t)time_ns - (uint64_t)assembly->shift_ns - (uint64_t)assembly->origin_ns;
+
+    return assembly_bounded((int64_t)since_origin_ns / NS_PER_US);
+}
+
+/* For a time in the current record's body, which is never later than the record. */
+static inline int64_t assembly_past_us(const struct assembly *assembly, int64_t time_ns)
+{
+    return MIN_OF(assembly_time_us(assembly, time_ns), assembly->now_us);
+}
+
+/* Each takes the records that it knows, and ignores the rest. */
+void probe_records_apply(struct assembly *assembly, struct record *record);
+void sampler_records_apply(struct assembly *assembly, struct record *record);
+/* Gives each program its parent and puts them in order, once every process is settled. */
+void tree_arrange(struct assembly *assembly);
+/* Works out the build's ending, totals and warnings. It comes before tree_arrange. */
+void totals_fill(struct assembly *assembly);

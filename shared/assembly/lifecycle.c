@@ -1,0 +1,333 @@
+#include "shared/assembly/lifecycle.h"
+
+#include "shared/assembly/command.h"
+#include "shared/assembly/processes.h"
+#include "shared/assembly/usage.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* A process that signalled itself and was not heard of after this long is taken to have died. */
+#define DYING_US (500 * US_PER_MS)
+/* The kernel counts resident pages in batches, so two readings of one peak differ. */
+#define RSS_SLACK_BYTES (512 * KIB)
+
+enum {
+    MAX_POINTS = 64
+};
+
+static void add_measure(int64_t *measure, int64_t amount)
+{
+    *measure = assembly_bounded(MAX_OF(*measure, 0) + amount);
+}
+
+static void charge(struct program *program, struct record_usage usage, bool with_io)
+{
+    add_measure(&program->user_us, usage.user_us);
+    add_measure(&program->system_us, usage.system_us);
+    if (with_io) {
+        add_measure(&program->read_bytes, usage.read_bytes);
+        add_measure(&program->write_bytes, usage.write_bytes);
+    }
+}
+
+static void store_points(struct assembly *assembly, struct live *live, struct program *program)
+{
+    size_t count = live->points.count;
+
+    if (count == 0)
+        return;
+
+    struct usage_point *points = pool_alloc(&assembly->build->pool, count, sizeof *points);
+    memcpy(points, live->points.items, count * sizeof *points);
+    program->points = points;
+    program->point_count = (uint32_t)count;
+}
+
+static void start_account(struct live *live)
+{
+    live->used_before = live->used;
+    live->wait_before_us = MAX_OF(live->wait_us, live->wait_before_us);
+    live->wait_us = live->peak_bytes = live->polls_count_from_us = UNMEASURED;
+    live->measured = false;
+    live->points.count = 0;
+}
+
+/* Polling does not see storage I/O, so `exact` says whether a better witness did. */
+static void close_program(struct assembly *assembly, uint32_t process, int64_t end_us,
+                          enum ending ending, bool exact)
+{
+    struct live *live = process_at(assembly, process)->live;
+    struct program *program = process_program(assembly, process);
+
+    program->end_us = MAX_OF(end_us, program->start_us);
+    program->ending = (uint8_t)ending;
+    if (live->measured)
+        charge(program, usage_less(live->used, live->used_before), exact);
+    if (live->wait_us >= 0)
+        program->cpu_wait_us = assembly_bounded(live->wait_us - live->wait_before_us);
+    program->max_rss_bytes = live->peak_bytes;
+    store_points(assembly, live, program);
+    start_account(live);
+}
+
+static struct program *add_program(struct assembly *assembly, uint32_t process)
+{
+    struct process *owner = process_at(assembly, process);
+    struct program *program = ARRAY_PUSH(&assembly->build->programs);
+
+    *program = program_blank();
+    program->pid = owner->pid;
+    program->in_place = owner->program != NO_PROGRAM;
+    program->parent = program->in_place ? owner->program : process;
+    owner->program = (uint32_t)assembly->build->programs.count - 1;
+    return program;
+}
+
+void lifecycle_begin_fork(struct assembly *assembly, uint32_t process, enum seen seen)
+{
+    struct program *program = add_program(assembly, process);
+
+    program->forked = true;
+    program->seen = (uint8_t)seen;
+    program->start_us = process_at(assembly, process)->born_us;
+    process_at(assembly, process)->live->inherited_rss_bytes = 0;
+}
+
+void lifecycle_begin_program(struct assembly *assembly, uint32_t process,
+                             const struct command_text *command, int64_t start_us, enum seen seen)
+{
+    struct live *live = process_at(assembly, process)->live;
+    struct program *program = process_program(assembly, process);
+
+    if (program && !program->forked) {
+        start_us = MAX_OF(start_us, program->start_us);
+        close_program(assembly, process, start_us, ENDING_EXEC,
+                      program->seen == SEEN_PROBE || seen == SEEN_PROBE);
+    }
+    if (!program || !program->forked)
+        program = add_program(assembly, process);
+    program->forked = false;
+    program->seen = (uint8_t)seen;
+    program->start_us = start_us;
+    command_store(assembly, command, program);
+    live->peak_bytes = live->polls_count_from_us = UNMEASURED;
+    live->inherited_rss_bytes = ASSEMBLY_MAX_VALUE;
+    live->silent = seen == SEEN_POLL;
+    live->exit_doubtful = false;
+    live->points.count = 0;
+}
+
+int64_t lifecycle_inherited_rss(const struct record_launch *launch)
+{
+    const struct record_snapshot *before = &launch->snapshot;
+    /* A spawned child inherits the peak of its parent's program; exec keeps that of the process. */
+    bool spawned = launch->child_pid && before->peak_bytes > 0;
+
+    return assembly_bounded(spawned ? before->peak_bytes : before->self.max_rss_bytes) +
+           RSS_SLACK_BYTES;
+}
+
+void lifecycle_begin_launched(struct assembly *assembly, uint32_t process,
+                              const struct command_text *command,
+                              const struct record_launch *launch, int64_t start_us)
+{
+    struct live *live = process_at(assembly, process)->live;
+
+    lifecycle_begin_program(assembly, process, command, start_us, SEEN_PARENT);
+    live->silent = launch->silent;
+    live->inherited_rss_bytes = lifecycle_inherited_rss(launch);
+}
+
+struct command_text lifecycle_pending_command(const struct live *live)
+{
+    return command_take(
+        &(struct record){.tail = live->pending->tail, .tail_size = live->pending->tail_size});
+}
+
+/* Until its exec, a fork runs the code of the program that made it. */
+static void charge_forking_program(struct assembly *assembly, uint32_t process)
+{
+    struct process *fork = process_at(assembly, process);
+    uint32_t program = processes_program_at(assembly, fork->parent, fork->born_us);
+
+    if (program == NO_PROGRAM)
+        return;
+    fork->began_as_fork = true;
+    charge(&assembly->build->programs.items[program],
+           usage_less(fork->live->used, fork->live->used_before), true);
+    start_account(fork->live);
+}
+
+void lifecycle_commit_exec(struct assembly *assembly, uint32_t process)
+{
+    struct live *live = process_at(assembly, process)->live;
+
+    if (!live->pending)
+        return;
+
+    struct command_text command = lifecycle_pending_command(live);
+    if (process_program(assembly, process)->forked)
+        charge_forking_program(assembly, process);
+    lifecycle_begin_launched(assembly, process, &command, &live->pending->launch,
+                             live->pending->time_us);
+    lifecycle_drop_exec(live);
+}
+
+void lifecycle_drop_exec(struct live *live)
+{
+    free(live->pending);
+    live->pending = NULL;
+}
+
+void lifecycle_note_usage(struct assembly *assembly, uint32_t process, struct record_usage own)
+{
+    struct live *live = process_at(assembly, process)->live;
+    struct record_usage sampler = {.system_us = process == 0 ? assembly->sampler_in_root_us : 0};
+
+    own = usage_less(own, sampler);
+    if (usage_cpu_us(own) >= usage_cpu_us(live->used)) {
+        live->used.user_us = own.user_us;
+        live->used.system_us = own.system_us;
+    }
+    live->used.read_bytes = MAX_OF(live->used.read_bytes, own.read_bytes);
+    live->used.write_bytes = MAX_OF(live->used.write_bytes, own.write_bytes);
+    live->measured = true;
+}
+
+void lifecycle_note_snapshot(struct assembly *assembly, uint32_t process,
+                             const struct record_snapshot *snapshot)
+{
+    struct live *live = process_at(assembly, process)->live;
+
+    lifecycle_note_usage(assembly, process, snapshot->self);
+    live->children = usage_plus(snapshot->children, (struct record_usage){0});
+    live->peak_bytes = MAX_OF(live->peak_bytes, MIN_OF(snapshot->peak_bytes, ASSEMBLY_MAX_VALUE));
+    live->wait_us = MAX_OF(live->wait_us, MIN_OF(snapshot->wait_us, ASSEMBLY_MAX_VALUE));
+}
+
+/* When they are full, the point that says least goes: one close to its neighbours in time, and
+ * never the highest. */
+static void drop_a_point(struct live *live)
+{
+    struct usage_point *points = live->points.items;
+    size_t count = live->points.count, highest = 0, dropped = 0;
+    int64_t narrowest_us = INT64_MAX;
+
+    for (size_t i = 1; i < count; i++)
+        highest = points[i].rss_bytes > points[highest].rss_bytes ? i : highest;
+    for (size_t i = 1; i + 1 < count; i++) {
+        int64_t span_us = points[i + 1].time_us - points[i - 1].time_us;
+
+        if (i != highest && span_us < narrowest_us) {
+            narrowest_us = span_us;
+            dropped = i;
+        }
+    }
+    memmove(points + dropped, points + dropped + 1, (count - dropped - 1) * sizeof *points);
+    live->points.count--;
+}
+
+void lifecycle_add_point(struct live *live, int64_t time_us, int64_t rss_bytes)
+{
+    if (live->points.count > 0 && time_us <= live->points.items[live->points.count - 1].time_us)
+        return;
+    if (live->points.count == MAX_POINTS)
+        drop_a_point(live);
+    *ARRAY_PUSH(&live->points) = (struct usage_point){
+        .time_us = time_us,
+        .cpu_us = usage_cpu_us(usage_less(live->used, live->used_before)),
+        .rss_bytes = assembly_bounded(rss_bytes),
+    };
+}
+
+static struct record_usage children_usage(const struct live *live)
+{
+    struct record_usage children = live->children;
+
+    if (!live->exited && usage_cpu_us(live->children_polled) > usage_cpu_us(children)) {
+        children.user_us = assembly_bounded(live->children_polled.user_us);
+        children.system_us = assembly_bounded(live->children_polled.system_us);
+    }
+    return children;
+}
+
+void lifecycle_credit_silent_parent(struct assembly *assembly, uint32_t process)
+{
+    const struct process *child = process_at(assembly, process);
+
+    if (child->parent == NO_PROCESS)
+        return;
+
+    struct live *parent = process_at(assembly, child->parent)->live;
+    if (!parent || !(parent->silent || (parent->pending && parent->pending->launch.silent) ||
+                     !process_program(assembly, child->parent)))
+        return;
+
+    struct record_usage total = usage_plus(child->live->used, children_usage(child->live));
+    total.max_rss_bytes = MAX_OF(total.max_rss_bytes, child->live->peak_bytes) + RSS_SLACK_BYTES;
+    parent->children = usage_plus(parent->children, total);
+}
+
+static void end_process(struct assembly *assembly, uint32_t process, int64_t end_us,
+                        enum ending ending, int status)
+{
+    struct process *ended = process_at(assembly, process);
+    struct live *live = ended->live;
+
+    if (status >= 0)
+        ending = WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL;
+    if (ended->program != NO_PROGRAM) {
+        close_program(assembly, process, end_us, ending, ended->reaped || live->exited);
+        if (status >= 0)
+            process_program(assembly, process)->status =
+                (uint8_t)(WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    }
+    ended->end_us = end_us;
+    ended->live = NULL;
+    free(live->points.items);
+    free(live->strays.items);
+    free(live->shell_calls.items);
+    free(live);
+}
+
+void lifecycle_reap(struct assembly *assembly, uint32_t process, int status,
+                    const struct record_usage *total)
+{
+    struct live *live = process_at(assembly, process)->live;
+    int64_t end_us = live->gone ? live->gone_us : assembly->now_us;
+
+    lifecycle_commit_exec(assembly, process);
+
+    int64_t cpu_at_exit_us = usage_cpu_us(live->used);
+    if (total) {
+        lifecycle_note_usage(assembly, process, usage_less(*total, children_usage(live)));
+        if (!live->exited &&
+            total->max_rss_bytes > MAX_OF(live->inherited_rss_bytes, live->children.max_rss_bytes))
+            live->peak_bytes = MAX_OF(live->peak_bytes, assembly_bounded(total->max_rss_bytes));
+    }
+    /* A parent may be slow to wait. After its last record a process only gave back its memory. */
+    if (live->exited)
+        end_us = MIN_OF(end_us, live->exit_us + usage_cpu_us(live->used) - cpu_at_exit_us);
+    process_at(assembly, process)->reaped = true;
+    end_process(assembly, process, end_us, ENDING_UNKNOWN, status);
+}
+
+void lifecycle_settle(struct assembly *assembly, uint32_t process, enum ending otherwise)
+{
+    struct live *live = process_at(assembly, process)->live;
+
+    if (!live)
+        return;
+    lifecycle_commit_exec(assembly, process);
+    live->exited |= live->exit_doubtful && live->last_seen_us < live->exit_us + DYING_US;
+    if (live->exited)
+        end_process(assembly, process, live->exit_us, ENDING_UNKNOWN, live->exit_status);
+    else if (live->gone)
+        end_process(assembly, process, live->gone_us, ENDING_UNKNOWN, -1);
+    else if (otherwise == ENDING_UNFINISHED)
+        end_process(assembly, process, assembly->latest_us, otherwise, -1);
+    else
+        end_process(assembly, process, live->last_seen_us, otherwise, -1);
+}

@@ -1,0 +1,178 @@
+#include "shared/bare/draft.h"
+
+#include "shared/bare/secret_values.h"
+#include "shared/bare/sys.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    FIRST_MAPPING_SIZE = 64 * 1024
+};
+
+void draft_discard(struct draft *draft)
+{
+    if (draft->bytes != draft->small)
+        SYS(munmap, draft->bytes, draft->capacity);
+    draft->bytes = draft->small;
+}
+
+static bool reserve(struct draft *draft, size_t extra)
+{
+    if (extra <= draft->capacity - draft->size)
+        return true;
+    if (extra > RECORD_MAX_SIZE - draft->size)
+        return false;
+
+    size_t capacity = MIN_OF(2 * (draft->size + extra) + FIRST_MAPPING_SIZE, RECORD_MAX_SIZE);
+    long address = SYS(mmap, 0, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    if (address < 0)
+        return false;
+
+    char *bytes = (char *)address;
+    memcpy(bytes, draft->bytes, draft->size);
+    draft_discard(draft);
+    draft->bytes = bytes;
+    draft->capacity = capacity;
+    return true;
+}
+
+void draft_add(struct draft *draft, const void *bytes, size_t size)
+{
+    if (!reserve(draft, size)) {
+        draft->failed = true;
+    } else if (size > 0) {
+        memcpy(draft->bytes + draft->size, bytes, size);
+        draft->size += size;
+    }
+}
+
+void draft_begin(struct draft *draft, enum record_type type, const struct record_origin *origin,
+                 const void *body, size_t body_size)
+{
+    struct record_header header = {
+        .magic = RECORD_MAGIC,
+        .type = (uint16_t)type,
+        .body_size = (uint16_t)body_size,
+        .origin = *origin,
+        .time_ns = sys_now_ns(),
+        .wall_ns = sys_clock_ns(CLOCK_REALTIME),
+    };
+
+    draft->bytes = draft->small;
+    draft->size = 0;
+    draft->capacity = sizeof draft->small;
+    draft->failed = false;
+    draft_add(draft, &header, sizeof header);
+    draft_add(draft, body, body_size);
+}
+
+void draft_add_text(struct draft *draft, const char *text)
+{
+    draft_add(draft, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+void draft_add_cwd(struct draft *draft)
+{
+    long size = SYS(getcwd, draft->bytes + draft->size, draft->capacity - draft->size);
+
+    if (size == -ERANGE && reserve(draft, PATH_MAX))
+        size = SYS(getcwd, draft->bytes + draft->size, PATH_MAX);
+    /* Outside its root folder, a process gets "(unreachable)". */
+    if (size > 0 && draft->bytes[draft->size] == '/')
+        draft->size += (size_t)size;
+    else
+        draft_add_text(draft, "");
+}
+
+void draft_add_link(struct draft *draft, const char *path)
+{
+    size_t room = draft->capacity - draft->size;
+    long length = SYS(readlinkat, AT_FDCWD, path, draft->bytes + draft->size, room);
+
+    if (length == (long)room && reserve(draft, PATH_MAX))
+        length = SYS(readlinkat, AT_FDCWD, path, draft->bytes + draft->size, PATH_MAX);
+    draft->size += (size_t)MAX_OF(length, 0);
+    draft_add_text(draft, "");
+}
+
+void draft_add_strings_file(struct draft *draft, const char *path)
+{
+    int fd = sys_open(AT_FDCWD, path, O_RDONLY);
+    size_t start = draft->size;
+
+    if (fd < 0)
+        return;
+    for (long length = 1; length > 0 && reserve(draft, 1);) {
+        length = SYS(read, fd, draft->bytes + draft->size, draft->capacity - draft->size);
+        draft->size += (size_t)MAX_OF(length, 0);
+    }
+    SYS(close, fd);
+    if (draft->size > start && draft->bytes[draft->size - 1] != '\0')
+        draft_add_text(draft, "");
+}
+
+void draft_add_strings(struct draft *draft, char *const *strings)
+{
+    for (; strings && *strings; strings++)
+        draft_add_text(draft, *strings);
+}
+
+void draft_mask(struct draft *draft, size_t start, char *const *environment)
+{
+    draft->size =
+        start + secret_values_mask(draft->bytes + start, draft->size - start, environment);
+}
+
+/* Writing at or past `ulimit -f` raises SIGXFSZ, which the program must never get. */
+static long write_below_limit(int fd, const struct draft *draft, rlim_t limit)
+{
+    const uint64_t too_large = SYS_SIGNAL_BIT(SIGXFSZ);
+    uint64_t old_mask = 0;
+
+    if ((rlim_t)SYS(lseek, fd, 0, SEEK_END) + draft->size > limit)
+        return -EFBIG;
+    /* Another process can still get there first. */
+    SYS(rt_sigprocmask, SIG_BLOCK, &too_large, &old_mask, sizeof old_mask);
+
+    long written = SYS(write, fd, draft->bytes, draft->size);
+    if (written == -EFBIG)
+        SYS(rt_sigtimedwait, &too_large, NULL, &(struct timespec){0}, sizeof too_large);
+    SYS(rt_sigprocmask, SIG_SETMASK, &old_mask, NULL, sizeof old_mask);
+    return written;
+}
+
+int draft_send(struct draft *draft, int fd)
+{
+    struct record_header *header = (void *)draft->bytes;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    long written = -ENOMEM;
+
+    if (!draft->failed) {
+        header->size = (uint32_t)draft->size;
+        header->checksum = record_checksum(draft->bytes, draft->size);
+        SYS(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+        written = limit.rlim_cur == RLIM_INFINITY ? SYS(write, fd, draft->bytes, draft->size)
+                                                  : write_below_limit(fd, draft, limit.rlim_cur);
+    }
+    draft_discard(draft);
+    if (written < 0)
+        return (int)written;
+    return (size_t)written == draft->size ? 0 : -ENOSPC;
+}
+
+int draft_send_to(struct draft *draft, const char *journal)
+{
+    int fd = sys_open(AT_FDCWD, journal, O_WRONLY | O_APPEND | O_NONBLOCK);
+
+    if (fd < 0) {
+        draft_discard(draft);
+        return fd;
+    }
+
+    int result = draft_send(draft, fd);
+    SYS(close, fd);
+    return result;
+}

@@ -1,0 +1,31 @@
+/* ticket: what a process needs to take part in a traced build. It travels in the environment as
+ * "NUMBER:NUMBER:...:/path/of/journal". Readers skip numbers that they do not know. */
+#pragma once
+
+#include "shared/base/common.h"
+
+#define TICKET_VARIABLE "PROCTRACE_JOURNAL"
+/* Carries a ticket into a child whose environment had none. The child's probe removes it, and the
+ * last LD_PRELOAD with it. */
+#define TICKET_HIDDEN_VARIABLE "PROCTRACE_HIDDEN"
+
+enum {
+    TICKET_MAX_SIZE = 1024
+};
+
+enum ticket_flag {
+    TICKET_AUTOMATIC = 1, /* LD_PRELOAD is the user's own, so new builds may follow this one */
+};
+
+struct ticket {
+    int32_t root_pid;
+    uint32_t root_pid_space;
+    uint32_t flags;
+    int64_t interval_ns;
+    const char *journal;
+};
+
+/* `journal` will point into `text`. */
+bool ticket_parse(const char *text, struct ticket *ticket);
+/* False if it does not fit. */
+bool ticket_format(const struct ticket *ticket, char text[TICKET_MAX_SIZE]);

@@ -1,0 +1,169 @@
+/* record: the layout of a journal, for its writers and its reader. Safe in the probe.
+ *
+ * A journal is records end to end, each appended by one write: a header, a fixed body, then a tail
+ * of NUL-terminated texts or fixed entries. Journals outlive releases, so nothing here may change
+ * its meaning. New types and new fields at the end of a body are fine: a reader skips what it does
+ * not know, and takes missing fields as zero. */
+#pragma once
+
+#include "shared/base/hash.h"
+
+#define JOURNAL_VERSION 1
+#define RECORD_MAGIC UINT32_C(0xf5c14a50) /* its last two bytes never occur in UTF-8 */
+#define RECORD_MAX_SIZE ((size_t)32 << 20)
+
+/* A "command" in a tail is the executable's path, the working folder, then the arguments. */
+enum record_type {
+    RECORD_BEGIN = 1,       /* by the root; tail: tool, output path, metadata list, boot id */
+    RECORD_START = 2,       /* a program loaded the probe; tail: command */
+    RECORD_FORK = 3,        /* by the child */
+    RECORD_SPAWN = 4,       /* by the parent; tail: command, or nothing after clone */
+    RECORD_EXEC = 5,        /* just before the call; tail: command */
+    RECORD_EXEC_FAILED = 6, /* no body */
+    RECORD_EXIT = 7,
+    RECORD_WAIT = 8,       /* by the parent, or by the launcher */
+    RECORD_SHELL = 9,      /* system or popen started a shell; tail: its command string */
+    RECORD_SHELL_END = 10, /* body: record_wait */
+    RECORD_PEAK = 11,      /* by a process that is about to kill another */
+    RECORD_CONFINED =
+        12,           /* a seccomp filter is about to silence the writer; body: record_snapshot */
+    RECORD_HOST = 13, /* body: struct host */
+    RECORD_COUNTER = 14,  /* names a counter; tail: name, category, unit */
+    RECORD_SAMPLE = 15,   /* tail: record_value entries */
+    RECORD_SIGHTING = 16, /* polling found a process or a new program in it; tail: command */
+    RECORD_POLL = 17,     /* no body; tail: record_poll entries */
+    RECORD_WARNING = 18,  /* no body; tail: text */
+    RECORD_PLACED = 19,   /* a trace was written while the root lived; no body; tail: its path */
+};
+
+/* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */
+struct record_process {
+    int32_t pid;
+    uint32_t pid_space;
+};
+
+struct record_origin {
+    struct record_process self;
+    struct record_process parent;
+};
+
+struct record_header {
+    uint32_t magic;
+    uint32_t checksum; /* of all that follows it in the record */
+    uint32_t size;     /* of the whole record */
+    uint16_t type;
+    uint16_t body_size;
+    struct record_origin origin;
+    int64_t time_ns; /* the writer's monotonic clock, as are the times in bodies */
+    int64_t wall_ns; /* shows when a time namespace has shifted that clock */
+};
+
+/* Totals since the process began, as getrusage and wait4 give them. */
+struct record_usage {
+    int64_t user_us, system_us;
+    int64_t read_bytes, write_bytes;
+    int64_t max_rss_bytes; /* starts from the parent's, and carries over exec */
+};
+
+struct record_snapshot {
+    struct record_usage self, children;
+    int64_t peak_bytes; /* of the current program alone; or UNMEASURED */
+    int64_t wait_us;    /* on the run queue; or UNMEASURED */
+};
+
+/* How the finished trace takes its name. */
+enum placement {
+    PLACE_REPLACE = 0,
+    PLACE_KEEP_OLD = 1,  /* the one before becomes NAME.old.json */
+    PLACE_NUMBERED = 2,  /* never overwrites */
+    PLACE_AUTOMATIC = 3, /* beside the journal, and only if the root started a process */
+};
+
+struct record_begin {
+    uint32_t version;
+    uint16_t placement;
+    uint16_t prune; /* the folder is ours, so old automatic traces may go */
+    int64_t interval_ns;
+    int64_t boot_ns; /* since boot, to tell the root from a later use of its pid */
+    struct record_usage self, children; /* used before the build began */
+};
+
+struct record_start {
+    struct record_usage self;
+};
+
+struct record_fork {
+    int64_t begun_ns;
+};
+
+/* For RECORD_SPAWN and RECORD_EXEC. */
+struct record_launch {
+    int64_t begun_ns;
+    int32_t child_pid;               /* spawn only */
+    uint32_t silent;                 /* the program is not expected to report itself */
+    struct record_snapshot snapshot; /* the caller's; for a spawn, only its memory */
+};
+
+struct record_exit {
+    int32_t status;        /* as from wait; -1 if unknown */
+    uint32_t doubtful;     /* it signalled itself, and may yet live */
+    int64_t start_cost_ns; /* how long the probe's constructor took; 0 in a fork */
+    struct record_snapshot snapshot;
+};
+
+struct record_wait {
+    int32_t child_pid;
+    int32_t status;
+    uint32_t maybe_tracee; /* a debugger is also told of processes that are not its children */
+    uint32_t unused;
+    uint64_t shell;            /* RECORD_SHELL_END: the shell's token, in place of a pid */
+    int64_t begun_ns;          /* RECORD_SHELL_END: `total` is of all children reaped since then */
+    struct record_usage total; /* the child's, with the children that it reaped */
+};
+
+struct record_shell {
+    int64_t begun_ns;
+    uint64_t token;
+};
+
+struct record_peak {
+    int64_t pid;
+    int64_t peak_bytes;
+};
+
+struct record_counter {
+    uint32_t id;
+    uint32_t is_integer;
+};
+
+struct record_sample {
+    int64_t cost_ns; /* the sampler's CPU time since its last sample */
+};
+
+struct __attribute__((packed)) record_value {
+    uint32_t id;
+    double value;
+};
+
+struct record_sighting {
+    struct record_origin subject;
+    int64_t born_ns; /* up to a clock tick early */
+    uint64_t never_execed;
+};
+
+struct record_poll {
+    struct record_process subject;
+    uint32_t gone; /* if so, the rest is zero */
+    uint32_t never_execed;
+    int64_t user_us, system_us;
+    int64_t child_user_us, child_system_us;
+    int64_t rss_bytes;
+    int64_t peak_bytes, wait_us; /* or UNMEASURED */
+};
+
+static inline uint32_t record_checksum(const char *record, size_t size)
+{
+    const size_t skipped = offsetof(struct record_header, size);
+
+    return (uint32_t)hash_bytes(record + skipped, size - skipped);
+}

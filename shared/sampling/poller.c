@@ -1,0 +1,233 @@
+#include "shared/sampling/poller.h"
+
+#include "shared/bare/chars.h"
+#include "shared/bare/draft.h"
+#include "shared/bare/sys.h"
+#include "shared/sampling/discovery.h"
+#include "shared/sampling/watched.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MAX_ANCESTORS = 32,
+    SPARE_DESCRIPTORS = 48,
+};
+
+struct poller {
+    const struct ticket *ticket;
+    struct record_origin origin;
+    int journal_fd, proc_fd;
+    int fd_limit; /* descriptors from here up are not kept open */
+    struct discovery discovery;
+    int32_t ancestors[MAX_ANCESTORS]; /* of the root: those who may adopt an orphan */
+    struct watched *watched;          /* parents before their children */
+    size_t count, capacity;
+};
+
+static void *map_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static bool make_room(struct poller *poller)
+{
+    if (poller->count < poller->capacity)
+        return true;
+
+    size_t capacity = MAX_OF(2 * poller->capacity, 128);
+    struct watched *grown = map_memory(capacity * sizeof *grown);
+    if (!grown)
+        return false;
+    if (poller->watched) {
+        memcpy(grown, poller->watched, poller->count * sizeof *grown);
+        munmap(poller->watched, poller->capacity * sizeof *grown);
+    }
+    poller->watched = grown;
+    poller->capacity = capacity;
+    return true;
+}
+
+static const struct watched *find(const struct poller *poller, int32_t pid)
+{
+    for (size_t i = 0; i < poller->count; i++)
+        if (poller->watched[i].pid == pid)
+            return &poller->watched[i];
+    return NULL;
+}
+
+static void watch(struct poller *poller, const struct process_stat *stat,
+                  const struct watched *parent)
+{
+    struct watched watched;
+    char path[32];
+
+    watched_init(&watched, stat, parent ? &parent->origin.self : NULL,
+                 poller->origin.self.pid_space);
+    if (!make_room(poller))
+        return;
+    snprintf(path, sizeof path, "%d/stat", stat->pid);
+    watched.stat_fd = sys_open(poller->proc_fd, path, O_RDONLY);
+    if (watched.stat_fd >= poller->fd_limit) {
+        SYS(close, watched.stat_fd);
+        watched.stat_fd = -1;
+    }
+    poller->watched[poller->count++] = watched;
+}
+
+/* An orphan is known by the journal's path in its environment. */
+static bool is_our_orphan(const struct poller *poller, const struct process_stat *stat)
+{
+    const char *journal = poller->ticket->journal;
+    bool adopted = false;
+    char path[48];
+    struct draft variables;
+
+    for (size_t i = 0; i < MAX_ANCESTORS; i++)
+        adopted |= poller->ancestors[i] && poller->ancestors[i] == stat->parent_pid;
+    if (!adopted)
+        return false;
+    snprintf(path, sizeof path, "/proc/%d/environ", stat->pid);
+    draft_begin(&variables, RECORD_SIGHTING, &poller->origin, NULL, 0);
+    draft_add_strings_file(&variables, path);
+
+    bool ours = memmem(variables.bytes, variables.size, journal, strlen(journal) + 1);
+    draft_discard(&variables);
+    return ours;
+}
+
+static void consider(void *context, int32_t pid)
+{
+    struct poller *poller = context;
+    struct process_stat stat;
+
+    if (find(poller, pid) || !process_stat_read(poller->proc_fd, pid, &stat) || stat.state == 'Z')
+        return;
+
+    const struct watched *parent = find(poller, stat.parent_pid);
+    if (parent || is_our_orphan(poller, &stat))
+        watch(poller, &stat, parent);
+}
+
+static void watch_root(struct poller *poller)
+{
+    struct process_stat stat;
+
+    if (!process_stat_read(poller->proc_fd, poller->ticket->root_pid, &stat)) {
+        poller->ancestors[0] = 1;
+        return;
+    }
+    watch(poller, &stat, NULL);
+    for (size_t i = 0; i < MAX_ANCESTORS && stat.parent_pid > 0; i++) {
+        poller->ancestors[i] = stat.parent_pid;
+        if (!process_stat_read(poller->proc_fd, stat.parent_pid, &stat))
+            break;
+    }
+}
+
+static bool proc_shows_us(void)
+{
+    char link[16] = "";
+    const char *digits = link;
+
+    SYS(readlinkat, AT_FDCWD, "/proc/self", link, sizeof link - 1);
+    return chars_take_number(&digits) == sys_getpid();
+}
+
+struct poller *poller_open(const struct ticket *ticket, const struct record_origin *origin,
+                           int journal_fd)
+{
+    struct poller *poller = proc_shows_us() ? map_memory(sizeof *poller) : NULL;
+    struct rlimit limit = {0};
+
+    if (!poller)
+        return NULL;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    poller->ticket = ticket;
+    poller->origin = *origin;
+    poller->journal_fd = journal_fd;
+    poller->proc_fd = sys_open(AT_FDCWD, "/proc", O_RDONLY | O_DIRECTORY);
+    poller->fd_limit = (int)MIN_OF(limit.rlim_cur, 4096) - SPARE_DESCRIPTORS;
+    discovery_open(&poller->discovery, poller->proc_fd, ticket->root_pid);
+    watch_root(poller);
+    return poller;
+}
+
+void poller_close(struct poller *poller)
+{
+    for (size_t i = 0; i < poller->count; i++)
+        SYS(close, poller->watched[i].stat_fd);
+    if (poller->watched)
+        munmap(poller->watched, poller->capacity * sizeof *poller->watched);
+    discovery_close(&poller->discovery);
+    SYS(close, poller->proc_fd);
+    munmap(poller, sizeof *poller);
+}
+
+static void add_to_totals(const struct poller *poller, const struct watched *watched,
+                          const struct process_stat *stat, struct poll_totals *totals)
+{
+    const struct watched *parent = stat->never_execed ? find(poller, stat->parent_pid) : NULL;
+    int64_t fds = process_count_fds(poller->proc_fd, watched->pid);
+
+    /* A vfork child shows its parent's memory as its own. */
+    if (!parent || parent->virtual_bytes != watched->virtual_bytes ||
+        parent->rss_bytes != watched->rss_bytes)
+        totals->rss_bytes += watched->rss_bytes;
+    if (fds >= 0)
+        totals->fds = MAX_OF(totals->fds, 0) + fds;
+}
+
+/* False once it has ended. */
+static bool look_at(struct poller *poller, struct watched *watched, int64_t now_ns,
+                    struct draft *draft, struct poll_totals *totals)
+{
+    struct record_poll entry = {.subject = watched->origin.self, .gone = true};
+    struct process_stat stat;
+
+    if (!watched_read(watched, poller->proc_fd, &stat)) {
+        draft_add(draft, &entry, sizeof entry);
+        SYS(close, watched->stat_fd);
+        return false;
+    }
+    watched_update(watched, &stat, &poller->origin, poller->journal_fd);
+    if (watched_report(watched, &stat, now_ns, &entry))
+        draft_add(draft, &entry, sizeof entry);
+    if (totals)
+        add_to_totals(poller, watched, &stat, totals);
+    return true;
+}
+
+void poller_run(struct poller *poller, struct poll_totals *totals)
+{
+    int64_t now_ns = sys_now_ns();
+    struct draft draft;
+    size_t kept = 0;
+
+    if (totals)
+        *totals = (struct poll_totals){.fds = UNMEASURED};
+    discovery_run(&poller->discovery, consider, poller);
+    draft_begin(&draft, RECORD_POLL, &poller->origin, NULL, 0);
+    for (size_t i = 0; i < poller->count; i++) {
+        struct watched *watched = &poller->watched[i];
+        bool wanted = totals || watched->silent || !watched->program_mark;
+
+        if (!wanted || look_at(poller, watched, now_ns, &draft, totals))
+            poller->watched[kept++] = *watched;
+    }
+    poller->count = kept;
+    if (draft.size > sizeof(struct record_header))
+        draft_send(&draft, poller->journal_fd);
+}
+
+bool poller_has_silent(const struct poller *poller)
+{
+    for (size_t i = 0; i < poller->count; i++)
+        if (poller->watched[i].silent)
+            return true;
+    return false;
+}

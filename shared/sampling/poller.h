@@ -1,0 +1,23 @@
+/* poller: watches the build's live processes in /proc. It is the only witness of those that cannot
+ * report themselves, and gives the memory and CPU time of all while they run. Never uses malloc. */
+#pragma once
+
+#include "shared/bare/ticket.h"
+#include "shared/journal/record.h"
+
+struct poll_totals {
+    int64_t rss_bytes;
+    int64_t fds; /* or UNMEASURED */
+};
+
+struct poller;
+
+/* NULL if /proc is missing, or shows another pid namespace. The ticket must outlive it. */
+struct poller *poller_open(const struct ticket *ticket, const struct record_origin *origin,
+                           int journal_fd);
+/* Looks for new processes, and at the known ones: all of them if `totals` is wanted, else only
+ * those that cannot report themselves. */
+void poller_run(struct poller *poller, struct poll_totals *totals);
+/* Whether a live process cannot report itself. */
+bool poller_has_silent(const struct poller *poller);
+void poller_close(struct poller *poller);

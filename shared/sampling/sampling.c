@@ -1,0 +1,146 @@
+#include "shared/sampling/sampling.h"
+
+#include "shared/bare/draft.h"
+#include "shared/bare/sys.h"
+#include "shared/proc/machine.h"
+#include "shared/sampling/poller.h"
+#include "shared/session/session.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* While a process that cannot report itself is alive, its children could come and go unseen. */
+#define FAST_POLL_NS (10 * NS_PER_MS)
+
+struct sample {
+    struct sampling *sampling;
+    struct draft draft;
+};
+
+static void send_draft(struct sampling *sampling, struct draft *draft)
+{
+    int result = draft_send(draft, sampling->journal_fd);
+
+    if (result != 0) {
+        sampling->lost_to = -result;
+    } else if (sampling->lost_to) {
+        session_warn(sampling->journal_fd, "the journal could not be written for a while, so "
+                                           "processes and counters are missing");
+        sampling->lost_to = 0;
+    }
+}
+
+static void write_host(struct sampling *sampling)
+{
+    struct host host;
+    struct draft draft;
+
+    machine_describe(sampling->machine, &host);
+    draft_begin(&draft, RECORD_HOST, &sampling->origin, &host, sizeof host);
+    send_draft(sampling, &draft);
+}
+
+void sampling_open(struct sampling *sampling, const struct ticket *ticket, int journal_fd,
+                   int64_t counted_cpu_ns)
+{
+    struct machine_options options = {"/proc", sysconf(_SC_PAGESIZE), .extended = true};
+
+    *sampling = (struct sampling){
+        .ticket = ticket,
+        .origin = session_origin(),
+        .journal_fd = journal_fd,
+        .machine = machine_open(&options),
+        .next_sample_ns = sys_now_ns(),
+        .counted_cpu_ns = counted_cpu_ns,
+    };
+    sampling->poller = poller_open(ticket, &sampling->origin, journal_fd);
+    if (!sampling->poller)
+        session_warn(journal_fd, "/proc is missing or shows other processes, so memory use and "
+                                 "programs that cannot load the probe were not watched");
+    if (sampling->machine)
+        write_host(sampling);
+}
+
+void sampling_close(struct sampling *sampling)
+{
+    if (sampling->poller)
+        poller_close(sampling->poller);
+    if (sampling->machine)
+        machine_close(sampling->machine);
+}
+
+/* An id is a hash of the name, so that samplers which take over from each other agree. */
+static uint32_t name_counter(struct sampling *sampling, const struct counter_kind *kind)
+{
+    uint32_t id = (uint32_t)hash_bytes(kind->name, strlen(kind->name)) | 1;
+    uint32_t slot = id / 2 % SAMPLING_NAMED_SLOTS;
+    struct record_counter body = {id, kind->is_integer};
+    struct draft draft;
+
+    for (int tries = 0; tries < 8 && sampling->named[slot] && sampling->named[slot] != id; tries++)
+        slot = (slot + 1) % SAMPLING_NAMED_SLOTS;
+    if (sampling->named[slot] == id)
+        return id;
+    draft_begin(&draft, RECORD_COUNTER, &sampling->origin, &body, sizeof body);
+    draft_add_text(&draft, kind->name);
+    draft_add_text(&draft, kind->category);
+    draft_add_text(&draft, kind->unit);
+    if (draft_send(&draft, sampling->journal_fd) == 0)
+        sampling->named[slot] = id;
+    return id;
+}
+
+static void add_value(void *context, const struct counter_kind *kind, double value)
+{
+    struct sample *sample = context;
+    struct record_value entry = {name_counter(sample->sampling, kind), value};
+
+    draft_add(&sample->draft, &entry, sizeof entry);
+}
+
+static void add_build_totals(struct sample *sample)
+{
+    static const struct counter_kind memory = {COUNTER_BUILD_MEMORY, "build", "bytes", true};
+    static const struct counter_kind fds = {"fds.process", "process", "count", true};
+    struct poll_totals totals;
+
+    poller_run(sample->sampling->poller, &totals);
+    add_value(sample, &memory, (double)totals.rss_bytes);
+    if (totals.fds >= 0)
+        add_value(sample, &fds, (double)totals.fds);
+}
+
+void sampling_take(struct sampling *sampling)
+{
+    struct sample sample = {.sampling = sampling};
+    struct record_sample body = {0};
+
+    draft_begin(&sample.draft, RECORD_SAMPLE, &sampling->origin, &body, sizeof body);
+    sampling->sampled_ns = sys_now_ns();
+    if (sampling->machine)
+        machine_sample(sampling->machine, sampling->sampled_ns,
+                       &(struct counter_sink){add_value, &sample});
+    if (sampling->poller)
+        add_build_totals(&sample);
+    body.cost_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampling->counted_cpu_ns;
+    sampling->counted_cpu_ns += body.cost_ns;
+    memcpy(sample.draft.bytes + sizeof(struct record_header), &body, sizeof body);
+    send_draft(sampling, &sample.draft);
+}
+
+int64_t sampling_step(struct sampling *sampling)
+{
+    int64_t interval_ns = sampling->ticket->interval_ns;
+
+    if (sys_now_ns() >= sampling->next_sample_ns) {
+        sampling_take(sampling);
+        /* Samples that were missed, as by a stopped build, are not made up for. */
+        sampling->next_sample_ns +=
+            ((sys_now_ns() - sampling->next_sample_ns) / interval_ns + 1) * interval_ns;
+    } else if (sampling->poller && poller_has_silent(sampling->poller)) {
+        poller_run(sampling->poller, NULL);
+    }
+    if (sampling->poller && poller_has_silent(sampling->poller))
+        return MIN_OF(sampling->next_sample_ns, sys_now_ns() + FAST_POLL_NS);
+    return sampling->next_sample_ns;
+}

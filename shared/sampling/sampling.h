@@ -1,0 +1,32 @@
+/* sampling: appends the machine's counters and the build's live processes to a journal, on time.
+ * The root's sampler thread runs it, or else the launcher. Never uses malloc. */
+#pragma once
+
+#include "shared/bare/ticket.h"
+#include "shared/journal/record.h"
+
+enum {
+    SAMPLING_NAMED_SLOTS = 512
+};
+
+struct sampling {
+    const struct ticket *ticket;
+    struct record_origin origin;
+    int journal_fd;
+    struct machine *machine; /* each may be NULL */
+    struct poller *poller;
+    int64_t next_sample_ns, sampled_ns;
+    int64_t counted_cpu_ns; /* of the calling thread */
+    int lost_to;            /* the errno of a write that failed, until that is in the journal */
+    uint32_t named[SAMPLING_NAMED_SLOTS]; /* ids of the counters that the journal has names for */
+};
+
+/* All calls must come from one thread. The ticket and the descriptor must outlive it.
+ * `counted_cpu_ns` is the thread's CPU time that is not to count as the cost of sampling. */
+void sampling_open(struct sampling *sampling, const struct ticket *ticket, int journal_fd,
+                   int64_t counted_cpu_ns);
+/* Does what is due, and returns the monotonic time at which to call again. */
+int64_t sampling_step(struct sampling *sampling);
+/* Takes a sample whether or not one is due. */
+void sampling_take(struct sampling *sampling);
+void sampling_close(struct sampling *sampling);

@@ -1,0 +1,32 @@
+/* watched: one process that the poller follows, and what it tells the journal about it. */
+#pragma once
+
+#include "shared/journal/record.h"
+#include "shared/proc/process.h"
+
+struct watched {
+    int32_t pid; /* in the poller's own namespace */
+    int stat_fd; /* negative if the file is not kept open */
+    struct record_origin origin;
+    int64_t start_ticks;
+    int64_t born_ns;
+    uint64_t program_mark; /* changes when it calls exec */
+    uint64_t virtual_bytes;
+    int64_t rss_bytes;
+    bool silent; /* it cannot load the probe, or cannot write the journal */
+    /* As of its last entry in the journal. */
+    int64_t reported_ns, reported_ticks, reported_rss_bytes;
+    int64_t live_wait_us, ended_wait_us; /* of its threads */
+};
+
+/* `parent` is NULL for the root and for an orphan. */
+void watched_init(struct watched *watched, const struct process_stat *stat,
+                  const struct record_process *parent, uint32_t own_pid_space);
+/* False once it has ended. */
+bool watched_read(const struct watched *watched, int proc_fd, struct process_stat *stat);
+/* Takes in a new reading. If it is running a new program, writes a sighting. */
+void watched_update(struct watched *watched, const struct process_stat *stat,
+                    const struct record_origin *writer, int journal_fd);
+/* Fills `entry` and returns true if enough has changed since the last one. */
+bool watched_report(struct watched *watched, const struct process_stat *stat, int64_t now_ns,
+                    struct record_poll *entry);

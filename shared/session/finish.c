@@ -1,0 +1,154 @@
+#include "shared/session/finish.h"
+
+#include "shared/assembly/assemble.h"
+#include "shared/bare/draft.h"
+#include "shared/base/clock.h"
+#include "shared/base/path.h"
+#include "shared/journal/lock.h"
+#include "shared/model/load.h"
+#include "shared/model/naming.h"
+#include "shared/model/secrets.h"
+#include "shared/session/folder.h"
+#include "shared/session/output.h"
+#include "shared/session/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum {
+    KEPT_AUTOMATIC_TRACES = 200
+};
+
+/* The summary is written last, so the cost of writing can be part of it. */
+struct cost_meter {
+    struct build *build;
+    int64_t counted_ns;
+    const struct progress *progress;
+};
+
+static void count_cost(struct cost_meter *meter)
+{
+    int64_t now_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    meter->build->overhead_cpu_us += (now_ns - meter->counted_ns) / NS_PER_US;
+    meter->counted_ns = now_ns;
+}
+
+static void on_progress(void *context, const char *stage, size_t done, size_t total)
+{
+    struct cost_meter *meter = context;
+
+    count_cost(meter);
+    if (meter->progress)
+        meter->progress->report(meter->progress->context, stage, done, total);
+}
+
+static void warn_of_lost_records(const struct finish_request *request, struct build *build)
+{
+    struct stat info;
+    struct statvfs disk;
+
+    if (fstat(request->fd, &info) == 0 && info.st_nlink == 0)
+        build_warn(build, "the journal was removed during the build, so later processes are known "
+                          "only from polling");
+    if (fstatvfs(request->fd, &disk) == 0 && disk.f_blocks > 0 && disk.f_bfree == 0)
+        build_warn(build, "the journal's disk is full, so processes may be missing");
+}
+
+static bool write_beside_journal(const struct finish_request *request, const struct build *build,
+                                 const struct progress *progress, struct buffer *trace_path,
+                                 struct error *err)
+{
+    size_t length = strlen(request->journal);
+
+    if (path_has_suffix(request->journal, JOURNAL_SUFFIX))
+        length -= strlen(JOURNAL_SUFFIX);
+
+    char *path = mem_printf("%.*s.json", (int)length, request->journal);
+    bool written = output_write(build, path, PLACE_AUTOMATIC, progress, trace_path, err);
+    free(path);
+    return written;
+}
+
+static bool write_somewhere(const struct finish_request *request, const struct journal_facts *facts,
+                            struct build *build, const struct progress *progress,
+                            struct buffer *trace_path, struct error *err)
+{
+    const char *wanted = facts->placed ? facts->placed : facts->output;
+    enum placement placement = facts->placed ? PLACE_REPLACE : facts->placement;
+
+    if (wanted) {
+        if (output_write(build, wanted, placement, progress, trace_path, err))
+            return true;
+        build_warn(build, "%s", err->message);
+    }
+    return write_beside_journal(request, build, progress, trace_path, err);
+}
+
+static void note_placement(int fd, const char *trace_path)
+{
+    struct record_origin origin = session_origin();
+    struct draft draft;
+
+    draft_begin(&draft, RECORD_PLACED, &origin, NULL, 0);
+    draft_add_text(&draft, trace_path);
+    draft_send(&draft, fd);
+}
+
+/* Being empty tells others who have it open that it is finished. */
+static void retire(const struct finish_request *request, const struct journal_facts *facts)
+{
+    unlink(request->journal);
+    if (ftruncate(request->fd, 0) != 0 || !facts->prune || facts->output)
+        return;
+
+    char *folder =
+        mem_printf("%.*s", (int)(path_base(request->journal) - request->journal), request->journal);
+    folder_prune(folder, KEPT_AUTOMATIC_TRACES);
+    free(folder);
+}
+
+static enum finish_outcome finish_locked(const struct finish_request *request, struct build *build,
+                                         struct buffer *trace_path, struct error *err)
+{
+    struct cost_meter meter = {build, clock_ns(CLOCK_THREAD_CPUTIME_ID), request->progress};
+    struct progress metered = {on_progress, &meter};
+    struct journal_facts facts;
+    struct stat info;
+
+    if (fstat(request->fd, &info) == 0 && info.st_size == 0 && info.st_nlink == 0)
+        return FINISH_NOTHING;
+    if (!assemble_build(request->fd, request->journal, request->progress, build, &facts, err))
+        return FINISH_FAILED;
+
+    bool wanted = facts.placement != PLACE_AUTOMATIC || facts.process_count > 1 || facts.damaged;
+    if (wanted) {
+        warn_of_lost_records(request, build);
+        secrets_mask_build(build, request->environment);
+        naming_name_programs(build);
+        load_add_counters(build, facts.interval_us);
+        count_cost(&meter);
+        if (!write_somewhere(request, &facts, build, &metered, trace_path, err))
+            return FINISH_FAILED;
+    }
+    if (!request->keep_journal)
+        retire(request, &facts);
+    else if (wanted)
+        note_placement(request->fd, trace_path->data);
+    return wanted ? FINISH_WRITTEN : FINISH_NOTHING;
+}
+
+enum finish_outcome finish_trace(const struct finish_request *request, struct build *build,
+                                 struct buffer *trace_path, struct error *err)
+{
+    journal_lock(request->fd, LOCK_OF_FINISHER, true);
+
+    enum finish_outcome outcome = finish_locked(request, build, trace_path, err);
+    journal_unlock(request->fd, LOCK_OF_FINISHER);
+    if (outcome != FINISH_FAILED)
+        err->message[0] = '\0';
+    return outcome;
+}

@@ -1,0 +1,25 @@
+/* finish: the one function that turns a journal into a trace, whoever calls it. */
+#pragma once
+
+#include "shared/base/buffer.h"
+#include "shared/trace/writer.h"
+
+struct finish_request {
+    const char *journal;
+    int fd;                          /* the journal, open for reading and appending */
+    bool keep_journal;               /* the root may live on */
+    char *const *environment;        /* its secrets are masked; may be NULL */
+    const struct progress *progress; /* may be NULL */
+};
+
+enum finish_outcome {
+    FINISH_WRITTEN,
+    FINISH_NOTHING, /* someone else has written it, or the root started no process */
+    FINISH_FAILED,  /* the journal is kept, for another try */
+};
+
+/* Fills `build`, which must be newly initialised, and `trace_path`. If the trace cannot go where it
+ * was meant to, it goes beside the journal, and a warning says so. Any number of processes may call
+ * this for one journal. */
+enum finish_outcome finish_trace(const struct finish_request *request, struct build *build,
+                                 struct buffer *trace_path, struct error *err);

@@ -1,0 +1,119 @@
+#include "shared/session/folder.h"
+
+#include "shared/bare/sys.h"
+#include "shared/base/memory.h"
+#include "shared/base/path.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DIGITS_2 "[0-9][0-9]"
+#define DIGITS_6 DIGITS_2 DIGITS_2 DIGITS_2
+#define AUTOMATIC_TRACE_GLOB "*-" DIGITS_2 DIGITS_6 "T" DIGITS_6 "Z-[0-9]*.json"
+
+static const char *absolute_variable(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value && *value == '/' ? value : NULL;
+}
+
+static bool format_path(char path[PATH_MAX], const char *folder, const char *rest)
+{
+    return snprintf(path, PATH_MAX, "%s%s", folder, rest) < PATH_MAX - 1;
+}
+
+bool folder_path(enum folder_choice choice, char path[PATH_MAX])
+{
+    const char *state = absolute_variable("XDG_STATE_HOME"), *home = absolute_variable("HOME");
+    const char *temporary = absolute_variable("TMPDIR");
+    const char *named = getenv("PROCTRACE_DIR");
+    char name[32];
+
+    if (choice == FOLDER_NAMED)
+        return named && *named && path_make_absolute(named, path);
+    if (choice == FOLDER_STATE && state)
+        return format_path(path, state, "/proctrace");
+    if (choice == FOLDER_STATE)
+        return home && format_path(path, home, "/.local/state/proctrace");
+    snprintf(name, sizeof name, "/proctrace-%ld", SYS(geteuid));
+    return format_path(path, temporary ? temporary : "/tmp", name);
+}
+
+/* Anyone could have put something at a name in a shared temporary folder. */
+static bool is_private(const char *path)
+{
+    struct stat info = {0};
+
+    return SYS(newfstatat, AT_FDCWD, path, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISDIR(info.st_mode) && info.st_uid == SYS(geteuid) &&
+           !(info.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bool folder_prepare(enum folder_choice choice, char path[PATH_MAX], struct error *err)
+{
+    if (!folder_path(choice, path))
+        return error_set(err, "no folder for journals is named, or its name is too long");
+
+    size_t length = strlen(path);
+    memcpy(path + length, "/", 2);
+    /* CI jobs read the folder that they named as other users. */
+    bool made = path_make_parents(path, choice == FOLDER_NAMED ? 0777 : 0700, err);
+    path[length] = '\0';
+    if (made && choice == FOLDER_TEMPORARY && !is_private(path))
+        return error_set(err, "the folder '%s' is not private to this user", path);
+    return made;
+}
+
+bool folder_is_in_use(enum folder_choice choice, char path[PATH_MAX])
+{
+    if (!folder_path(choice, path))
+        return false;
+    if (choice == FOLDER_NAMED)
+        return true;
+
+    char named[PATH_MAX];
+    if (folder_path(FOLDER_NAMED, named) && access(named, W_OK) == 0)
+        return false;
+    return choice == FOLDER_TEMPORARY ? is_private(path) : access(path, F_OK) == 0;
+}
+
+struct dated_name {
+    char *name;
+    int64_t modified_ns;
+};
+
+static int newest_first(const void *left, const void *right)
+{
+    const struct dated_name *a = left, *b = right;
+
+    return a->modified_ns != b->modified_ns ? COMPARE(b->modified_ns, a->modified_ns)
+                                            : strcmp(b->name, a->name);
+}
+
+void folder_prune(const char *path, size_t kept)
+{
+    ARRAY(struct dated_name) traces = {0};
+    DIR *folder = opendir(path);
+    struct stat info;
+
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (fnmatch(AUTOMATIC_TRACE_GLOB, entry->d_name, 0) == 0 &&
+            fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0)
+            *ARRAY_PUSH(&traces) = (struct dated_name){
+                mem_strdup(entry->d_name), info.st_mtim.tv_sec * NS_PER_S + info.st_mtim.tv_nsec};
+    mem_sort(traces.items, traces.count, sizeof *traces.items, newest_first);
+    for (size_t i = 0; i < traces.count; i++) {
+        if (i >= kept)
+            unlinkat(dirfd(folder), traces.items[i].name, 0);
+        free(traces.items[i].name);
+    }
+    free(traces.items);
+    closedir(folder);
+}

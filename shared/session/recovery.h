@@ -1,0 +1,21 @@
+/* recovery: finishes the traces of builds that were killed. */
+#pragma once
+
+#include "shared/base/error.h"
+
+enum recovery_outcome {
+    RECOVERY_WRITTEN, /* the detail is the trace's path */
+    RECOVERY_LIVE,    /* its build is still running */
+    RECOVERY_FAILED,  /* the detail says why */
+};
+
+struct recovery_listener {
+    void (*report)(void *context, enum recovery_outcome outcome, const char *journal,
+                   const char *detail);
+    void *context;
+};
+
+/* Takes this user's journals in `folder`, in order of name. False if it cannot be read. */
+bool recovery_run(const char *folder, const struct recovery_listener *listener, struct error *err);
+/* Likewise, for each folder that a build in this environment could have used. */
+void recovery_run_everywhere(const struct recovery_listener *listener);

@@ -1,0 +1,191 @@
+#include "shared/session/session.h"
+
+#include "shared/bare/draft.h"
+#include "shared/bare/measure.h"
+#include "shared/bare/sys.h"
+#include "shared/session/folder.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MIN_INTERVAL_S 0.001
+#define MAX_INTERVAL_S 86400.0
+
+enum {
+    MAX_NAME_ATTEMPTS = 1000,
+    MAX_JOURNAL_PATH = TICKET_MAX_SIZE - 200, /* the rest of a ticket is numbers */
+};
+
+bool session_parse_interval(const char *text, int64_t *interval_ns, struct error *err)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (end == text || *end || !(seconds >= MIN_INTERVAL_S && seconds <= MAX_INTERVAL_S))
+        return error_set(err, "bad interval '%s': it must be a number of seconds from %g to %g",
+                         text, MIN_INTERVAL_S, MAX_INTERVAL_S);
+    *interval_ns = (int64_t)(seconds * 1e9 + 0.5);
+    return true;
+}
+
+/* As 20260301T081959Z. gmtime would fix the host program's time zone before its main could. */
+static void format_utc_time(char *text, size_t size)
+{
+    static const int month_days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    int64_t seconds = sys_clock_ns(CLOCK_REALTIME) / NS_PER_S;
+    int day = (int)(seconds / 86400), second = (int)(seconds % 86400), year = 1970, month = 0;
+
+    for (;;) {
+        bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        int length = month_days[month] + (month == 1 && leap);
+
+        if (day < length)
+            break;
+        day -= length;
+        month = (month + 1) % 12;
+        year += month == 0;
+    }
+    snprintf(text, size, "%04d%02d%02dT%02d%02d%02dZ", year, month + 1, day + 1, second / 3600,
+             second / 60 % 60, second % 60);
+}
+
+static void format_name(char *name, size_t size, const char *tool)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+.-";
+    char now[80];
+
+    format_utc_time(now, sizeof now);
+    snprintf(name, size, "%.40s-%s-%d", *tool ? tool : "build", now, sys_getpid());
+    for (char *next = name; *next; next++)
+        if (!strchr(plain, *next) || (next == name && (*next == '.' || *next == '-')))
+            *next = '_';
+}
+
+static bool create_in(struct session *session, const char *folder, struct error *err)
+{
+    char name[160], number[16] = "";
+
+    format_name(name, sizeof name, session->settings.tool);
+    /* Containers that share a folder have the same pids. */
+    for (int attempt = 1; attempt <= MAX_NAME_ATTEMPTS; attempt++) {
+        if (snprintf(session->journal, sizeof session->journal, "%s/%s%s" JOURNAL_SUFFIX, folder,
+                     name, number) > MAX_JOURNAL_PATH) {
+            errno = ENAMETOOLONG;
+            break;
+        }
+        session->fd =
+            open(session->journal, O_RDWR | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (session->fd >= 0) {
+            fchmod(session->fd, 0600); /* whatever the umask */
+            return true;
+        }
+        if (errno != EEXIST)
+            break;
+        snprintf(number, sizeof number, "-%d", attempt);
+    }
+    return error_from_errno(err, "cannot make a journal in '%s'", folder);
+}
+
+bool session_create(struct session *session, const struct session_settings *settings,
+                    struct error *err)
+{
+    char folder[PATH_MAX];
+
+    session->settings = *settings;
+    session->folder_problem.message[0] = '\0';
+    for (enum folder_choice choice = 0; choice < FOLDER_CHOICES; choice++) {
+        if (!folder_path(choice, folder))
+            continue;
+        session->in_own_folder = choice != FOLDER_NAMED;
+        if (folder_prepare(choice, folder, err) && create_in(session, folder, err))
+            return true;
+        if (choice == FOLDER_NAMED)
+            session->folder_problem = *err;
+    }
+    return false;
+}
+
+struct record_origin session_origin(void)
+{
+    uint32_t pid_space = measure_pid_space(MEASURE_SELF);
+
+    return (struct record_origin){{sys_getpid(), pid_space}, {(int32_t)SYS(getppid), pid_space}};
+}
+
+void session_boot_id(char *text, size_t size)
+{
+    sys_read_file(AT_FDCWD, "/proc/sys/kernel/random/boot_id", text, size);
+}
+
+static int write_begin(const struct session *session, const struct record_origin *origin)
+{
+    const struct session_settings *settings = &session->settings;
+    struct record_begin body = {
+        .version = JOURNAL_VERSION,
+        .placement = (uint16_t)settings->placement,
+        .prune = session->in_own_folder,
+        .interval_ns = settings->interval_ns,
+        .boot_ns = sys_clock_ns(CLOCK_BOOTTIME),
+        .self = measure_usage(RUSAGE_SELF),
+        .children = measure_usage(RUSAGE_CHILDREN),
+    };
+    char boot_id[48];
+    struct draft draft;
+
+    draft_begin(&draft, RECORD_BEGIN, origin, &body, sizeof body);
+    session_boot_id(boot_id, sizeof boot_id);
+    draft_add_text(&draft, settings->tool);
+    draft_add_text(&draft, settings->output);
+
+    size_t metadata = draft.size;
+    draft_add_text(&draft, settings->metadata);
+    draft_mask(&draft, metadata, environ);
+    draft_add_text(&draft, boot_id);
+    return draft_send(&draft, session->fd);
+}
+
+struct ticket session_ticket(const struct session *session, struct record_process root)
+{
+    return (struct ticket){
+        .root_pid = root.pid,
+        .root_pid_space = root.pid_space,
+        .flags = session->settings.ticket_flags,
+        .interval_ns = session->settings.interval_ns,
+        .journal = session->journal,
+    };
+}
+
+bool session_begin(const struct session *session, char ticket[TICKET_MAX_SIZE], struct error *err)
+{
+    struct record_origin origin = session_origin();
+    int result = write_begin(session, &origin);
+
+    if (result != 0) {
+        errno = -result;
+        return error_from_errno(err, "cannot write the journal '%s'", session->journal);
+    }
+    if (*session->folder_problem.message)
+        session_warn(session->fd, session->folder_problem.message);
+
+    struct ticket fields = session_ticket(session, origin.self);
+    return ticket_format(&fields, ticket) ||
+           error_set(err, "the path of the journal '%s' is too long", session->journal);
+}
+
+void session_abandon(const struct session *session)
+{
+    unlink(session->journal);
+}
+
+void session_warn(int journal_fd, const char *text)
+{
+    struct record_origin origin = session_origin();
+    struct draft draft;
+
+    draft_begin(&draft, RECORD_WARNING, &origin, NULL, 0);
+    draft_add_text(&draft, text);
+    draft_send(&draft, journal_fd);
+}
