@@ -68,7 +68,7 @@ static void add_totals(struct buffer *out, const struct build *build)
         buffer_add(out, " cores busy");
     }
     if (peak_bytes >= 0)
-        buffer_printf(out, SEPARATOR "peak %s", units_size(peak_bytes).text);
+        buffer_printf(out, SEPARATOR "peak memory %s", units_size(peak_bytes).text);
     for (size_t i = 0; i < build->programs.count; i++)
         count += !build->programs.items[i].forked;
     buffer_printf(out, SEPARATOR "%s program%s\n", units_count(count).text, count == 1 ? "" : "s");

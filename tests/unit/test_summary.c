@@ -32,7 +32,7 @@ TEST(the_summary_names_the_work_and_escapes_text)
     program->max_rss_bytes = 200 * MIB;
     summary_print(out, &build, "t.json");
     fclose(out);
-    CU_ASSERT_PTR_NOT_NULL(strstr(text, "0.5 cores busy \xc2\xb7 peak 200 MiB"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(text, "0.5 cores busy \xc2\xb7 peak memory 200 MiB"));
     CU_ASSERT_PTR_NOT_NULL(strstr(text, "2.0s  cc1 \\x1b.c (200 MiB)\n  t.json"));
     free(text);
     build_free(&build);
