@@ -229,7 +229,8 @@ static void drop_a_point(struct live *live)
     live->points.count--;
 }
 
-void lifecycle_add_point(struct live *live, int64_t time_us, int64_t rss_bytes)
+void lifecycle_add_point(struct live *live, const struct program *program, int64_t time_us,
+                         int64_t rss_bytes)
 {
     if (live->points.count > 0 && time_us <= live->points.items[live->points.count - 1].time_us)
         return;
@@ -237,7 +238,8 @@ void lifecycle_add_point(struct live *live, int64_t time_us, int64_t rss_bytes)
         drop_a_point(live);
     *ARRAY_PUSH(&live->points) = (struct usage_point){
         .time_us = time_us,
-        .cpu_us = usage_cpu_us(usage_less(live->used, live->used_before)),
+        /* So far the program has been charged only for its forks. */
+        .cpu_us = program_cpu_us(program) + usage_cpu_us(usage_less(live->used, live->used_before)),
         .rss_bytes = assembly_bounded(rss_bytes),
     };
 }
