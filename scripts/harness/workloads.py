@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from harness.product import REPOSITORY
 PROJECTS = REPOSITORY / "tests/e2e/projects"
 GOOGLETEST = Path("/usr/src/googletest")
 BINUTILS = Path("/usr/src/binutils")
+LINUX = Path("/usr/src/linux-source-6.1.tar.xz")
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "proctrace-checks"
 JOBS = f"-j{max(2, len(os.sched_getaffinity(0)))}"
 
 Command = tuple[str, ...]
@@ -68,6 +71,17 @@ def unpack_libiberty(source: Path, folder: Path) -> None:
     (folder / "out").mkdir()
 
 
+def link_linux(source: Path, folder: Path) -> None:
+    """The kernel builds outside its tree, so the tree is unpacked once and kept."""
+    tree = CACHE / "linux-source-6.1"
+    if not tree.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            subprocess.run(["tar", "-xf", source, "-C", scratch], check=True)
+            (Path(scratch) / tree.name).rename(tree)
+    run_quietly(("make", "-C", str(tree), f"O={folder}", "tinyconfig"), folder, dict(os.environ))
+
+
 CMAKE = ("cmake", "-G", "Ninja", "-B", "out")
 NINJA = ("ninja", "-C", "out", JOBS)
 CARGO = Workload("cargo", ("cargo",), PROJECTS / "cargo", copy_tree, (),
@@ -91,4 +105,10 @@ REAL = (
     Workload("libiberty-make", ("xz", "make"), BINUTILS, unpack_libiberty, (CONFIGURE_LIBIBERTY,),
              ("make", "-C", "out", JOBS)),
     CARGO,
+)
+
+# Minutes long, and slower still under strace, so it is not among REAL.
+TINYCONFIG = Workload(
+    "linux-tinyconfig", ("xz", "make", "flex", "bison", "bc"), LINUX, link_linux, (),
+    ("make", JOBS, "KBUILD_BUILD_TIMESTAMP=2000-01-01", "KBUILD_BUILD_VERSION=1"),
 )
