@@ -41,11 +41,15 @@ struct program {
     const char *cwd;  /* interned; NULL if unknown, as is `exe` */
     const char *argv; /* `argc` strings end to end, each with its NUL; see program_next_arg */
     const struct usage_point *points; /* in time order; a short program has none */
+    /* Interned paths: the `output_count` that it wrote, then the `input_count` that it read or ran
+     * of those that this build wrote. A file that was renamed goes by its last name. */
+    const char *const *files;
     int64_t start_us, end_us;
     int64_t user_us, system_us, cpu_wait_us;
     int64_t max_rss_bytes, read_bytes, write_bytes;
     uint32_t argc;
     uint32_t point_count;
+    uint32_t output_count, input_count;
     uint32_t parent; /* index of the program that started it, below its own; or NO_PROGRAM */
     int32_t pid;
     uint8_t ending; /* enum ending */
@@ -67,12 +71,14 @@ struct build {
     struct host host;
     ARRAY(struct metadata_item) metadata; /* the user's own, with unique keys */
     /* In order of start, so the first is the root, whose argv and cwd are the build's. A program's
-     * id in the trace is its index plus one. Empty for a trace of counters alone. */
+     * id in the trace is its index plus one. Empty for a trace of counters alone. Merged traces
+     * have several roots. */
     ARRAY(struct program) programs;
     ARRAY(struct counter) counters;
     ARRAY(const char *) warnings;
     enum ending ending; /* of the root process: exit, signal or unknown */
     int status;
+    bool has_files;        /* file use was recorded */
     bool complete;         /* the end of the build was seen */
     double cpu_attributed; /* 0 to 1; negative if unmeasured */
     int64_t overhead_cpu_us;

@@ -1,0 +1,28 @@
+/* replay: runs the recorded steps again on paper, with another number of jobs or cores. */
+#pragma once
+
+#include "shared/analysis/graph.h"
+
+struct replay_options {
+    uint32_t jobs;
+    double cores;
+    /* Each may be NULL. They ask what one change to the build would gain. */
+    const int64_t *saved_us; /* by step: how much less work it has, up to all of it */
+    const bool *urgent;      /* by step: it starts as soon as it is ready, before any other */
+};
+
+struct prediction {
+    uint32_t jobs;
+    int64_t wall_us;
+    int64_t peak_memory_bytes; /* or UNMEASURED */
+};
+
+struct replay;
+
+/* Its arguments must outlive it. */
+struct replay *replay_prepare(const struct build *build, const struct steps *steps,
+                              const struct graph *graph);
+/* The jobs and cores that the build ran with. */
+struct replay_options replay_as_recorded(const struct replay *replay);
+struct prediction replay_run(const struct replay *replay, const struct replay_options *options);
+void replay_free(struct replay *replay);

@@ -1,0 +1,35 @@
+/* report: every answer about one build. Views only format it. */
+#pragma once
+
+#include "cli/analysis/findings.h"
+
+struct totals {
+    int64_t wall_us, cpu_us;
+    double parallelism;        /* their ratio */
+    int64_t peak_memory_bytes; /* the largest sampled sum of the build's memory; or UNMEASURED */
+    int64_t peak_memory_at_us;
+};
+
+/* All runs of one program, such as cc1. */
+struct tool_total {
+    const char *name;
+    size_t count;
+    int64_t cpu_us, weighted_us;
+    int64_t max_rss_bytes; /* or UNMEASURED */
+};
+
+struct report {
+    const struct build *build;
+    struct totals totals;
+    struct steps steps;
+    struct graph graph;
+    struct critical_path path;
+    struct findings findings;
+    ARRAY(struct tool_total) tools; /* the most CPU time first */
+    struct pool pool;
+};
+
+struct totals totals_of(const struct build *build);
+/* The build must outlive the report. */
+void report_make(const struct build *build, struct report *report);
+void report_free(struct report *report);

@@ -1,0 +1,39 @@
+/* steps: the units of work of a build.
+ *
+ * A scheduler hands out work; where there is none, the root does. A step is a scheduler's child
+ * with its descendants, less any nested scheduler and its steps. Like all analysis, this is a pure
+ * function of the model. */
+#pragma once
+
+#include "shared/model/build.h"
+
+#define NO_STEP UINT32_MAX
+
+struct step {
+    const char *name; /* for its work, not for `sh -c` or ccache */
+    uint32_t first;   /* its first program, whose id is the step's and whose argv is its command */
+    uint32_t main;    /* the program that it is named for */
+    uint32_t
+        scheduler;  /* the program that started it; NO_PROGRAM for a root that is its own step */
+    uint8_t ending; /* enum ending, of the last program in its first process */
+    uint8_t status;
+    /* It mostly waits for a nested scheduler, like `sh -c 'cd lib && make'`. That wait is not work:
+     * it takes no job slot, and counts for no weighted time. */
+    bool wraps_scheduler;
+    int64_t start_us, end_us;
+    int64_t cpu_us;
+    int64_t cpu_wait_us;   /* how much longer it took for want of a core */
+    int64_t max_rss_bytes; /* of its largest program; or UNMEASURED */
+    int64_t weighted_us;   /* the integral of 1 / (steps at work) over its time */
+};
+
+struct steps {
+    struct step *items; /* in order of start */
+    size_t count;
+    uint32_t *of_program; /* each program's step, or NO_STEP */
+    struct pool pool;
+};
+
+/* The steps point into the build, which must outlive them. */
+void steps_find(const struct build *build, struct steps *steps);
+void steps_free(struct steps *steps);
