@@ -32,14 +32,13 @@ static void set_time(struct assembly *assembly, const struct record_header *head
 
     assembly->shift_ns = 0;
     if (shift_ns > CLOCK_JUMP_NS || shift_ns < -CLOCK_JUMP_NS) {
-        int64_t own_us = difference(header->time_ns, assembly->origin_ns) / NS_PER_US;
+        int64_t own_ns = difference(header->time_ns, assembly->origin_ns);
 
-        assembly->shift_ns = shift_ns;
-        if (llabs(own_us - assembly->latest_us) <=
-            llabs(assembly_time_us(assembly, header->time_ns) - assembly->latest_us)) {
-            assembly->shift_ns = 0;
+        if (llabs(own_ns / NS_PER_US - assembly->latest_us) <=
+            llabs(difference(own_ns, shift_ns) / NS_PER_US - assembly->latest_us))
             assembly->wall_offset_ns = offset_ns;
-        }
+        else
+            assembly->shift_ns = shift_ns;
     }
     assembly->now_us = assembly_time_us(assembly, header->time_ns);
     if (header->type != RECORD_PLACED)

@@ -154,9 +154,15 @@ static void charge_forking_program(struct assembly *assembly, uint32_t process)
 
     if (program == NO_PROGRAM)
         return;
+
+    /* The copy holds what its own forks used before their execs. */
+    struct program *copy = process_program(assembly, process);
+    struct record_usage of_its_forks = {copy->user_us, copy->system_us, copy->read_bytes,
+                                        copy->write_bytes, 0};
+    copy->user_us = copy->system_us = copy->read_bytes = copy->write_bytes = UNMEASURED;
     fork->began_as_fork = true;
     charge(&assembly->build->programs.items[program],
-           usage_less(fork->live->used, fork->live->used_before), true);
+           usage_plus(usage_less(fork->live->used, fork->live->used_before), of_its_forks), true);
     start_account(fork->live);
 }
 
