@@ -9,12 +9,14 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),, \
 	-static-libasan -static-libubsan)
 
-.PHONY: test e2e sanitize bench format lint lint-c lint-format lint-shell lint-python
+.PHONY: test e2e sanitize fuzz fuzzers bench format
+.PHONY: lint lint-c lint-format lint-shell lint-python
 
 # One suite at a time, even under -j, so that their output stays apart.
 test: all $(BUILD)/tests/unit
 	$(MAKE) --no-print-directory unit
 	$(MAKE) --no-print-directory sanitize
+	$(MAKE) --no-print-directory fuzz
 	$(MAKE) --no-print-directory e2e
 
 e2e: all
@@ -27,6 +29,33 @@ SANITIZED = --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
 sanitize:
 	$(MAKE) $(SANITIZED) unit
 	$(MAKE) $(SANITIZED) e2e
+
+# Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in NAME.seeds, if any.
+# The short run is seeded and starts afresh. A timed one is random, and keeps its corpus.
+FUZZ_RUNS ?= 5000
+FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c)))
+FUZZ_SUPPORT := tests/unit/trace_check.c tests/unit/journal_support.c
+FUZZ_LIMIT = $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=$(FUZZ_RUNS))
+
+FUZZ_RUNTIME = $(shell find "$$(clang -print-resource-dir)" -name 'libclang_rt.fuzzer*' | head -n 1)
+
+fuzz:
+	$(if $(FUZZ_RUNTIME),,@echo 'skipped fuzz: needs clang and libclang-rt-dev'; exit 0;) \
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' \
+		SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
+
+fuzzers: $(FUZZERS:%=run-fuzzer-%)
+
+run-fuzzer-%: $(BUILD)/fuzzers/%
+	@$(if $(FUZZ_SECONDS),,$(RM) -r $<.short;) mkdir -p $<.short $<.corpus
+	$< $(FUZZ_LIMIT) -timeout=60 -artifact_prefix=$<- $<.$(if $(FUZZ_SECONDS),corpus,short) \
+		$(wildcard tests/fuzz/$*.seeds) 2>$<.log || { tail -n 60 $<.log; false; }
+	@tail -n 1 $<.log
+
+$(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(BUILD)/obj/tool/tests/fuzz/%.o \
+		$(call objects,tool,$(FUZZ_SUPPORT)) $(BUILD)/obj/tool.a
+	@mkdir -p $(@D)
+	$(LINK) $(SANITIZE) -fsanitize=fuzzer $^ $(TRACE_LIBS) -pthread -o $@
 
 bench: all
 	PROCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=scripts $(PYTHON) -m bench $(ONLY)
