@@ -20,6 +20,9 @@
 /* From this version on, os.fork() warns if the process has other threads. */
 #define PYTHON_COUNTING_THREADS 0x030c0000UL
 
+int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
+                     void *library);
+
 static struct {
     const struct sampler_calls *sampler;
     int32_t pid;
@@ -106,6 +109,12 @@ bool root_begin(const char *path, char *const *argv, char ticket[TICKET_MAX_SIZE
     return tool && load_sampler() && root.sampler->begin(tool, ticket);
 }
 
+static void park_for_fork(void)
+{
+    if (root_is_caller() && !__atomic_exchange_n(&root.parked_by_fork, true, __ATOMIC_SEQ_CST))
+        root.sampler->park();
+}
+
 void root_start(void)
 {
     const struct record_process *self = &probe.origin.self;
@@ -117,6 +126,9 @@ void root_start(void)
 
     const unsigned long *python_version = symbols_find("Py_Version");
     root.counts_threads = python_version && *python_version >= PYTHON_COUNTING_THREADS;
+    /* The wrapper of fork would miss forkpty. */
+    if (root.counts_threads)
+        NEXT_AS(register_at_fork, "__register_atfork", NULL)(park_for_fork, NULL, NULL, NULL);
     root.pid = self->pid;
     root.sampler->start(&probe.ticket, &probe.sampler_tid);
 }
@@ -136,13 +148,6 @@ void root_resume(void)
 {
     if (root_is_caller())
         root.sampler->resume();
-}
-
-void root_before_fork(void)
-{
-    if (root.counts_threads && root_is_caller() &&
-        !__atomic_exchange_n(&root.parked_by_fork, true, __ATOMIC_SEQ_CST))
-        root.sampler->park();
 }
 
 void root_before_wait(void)

@@ -11,7 +11,6 @@ bool root_is_caller(void);
 /* Take the sampler thread away for a call that would notice it. */
 void root_park(void);
 void root_resume(void);
-/* For a program that would notice the thread after fork: it stays away until the next wait. */
-void root_before_fork(void);
+/* In a program that would notice the thread after fork, it stays away until the next wait. */
 void root_before_wait(void);
 void root_finish(bool may_live);

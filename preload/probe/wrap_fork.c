@@ -1,7 +1,6 @@
 /* fork and clone. vfork has no wrapper, since none can return twice: its child is noticed by its
  * pid when it calls exec or _exit. */
 #include "preload/probe/recorder.h"
-#include "preload/probe/root.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
 #include "shared/bare/sys.h"
@@ -18,7 +17,6 @@ static pid_t fork_with(pid_t (*real_fork)(void))
     }
     if (!probe_is_recording())
         return real_fork();
-    root_before_fork();
 
     struct record_process parent = recorder_origin().self;
     int64_t begun_ns = sys_now_ns();

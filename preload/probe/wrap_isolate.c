@@ -8,6 +8,7 @@
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
+#include "shared/bare/sys.h"
 
 #include <grp.h>
 #include <linux/seccomp.h>
@@ -17,6 +18,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
 #define WRAP_PARKED(name, parameters, arguments) \
     EXPORT int name parameters                   \
     {                                            \
@@ -25,6 +27,7 @@
         root_resume();                           \
         return result;                           \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_PARKED(unshare, (int flags), (flags))
 WRAP_PARKED(setns, (int fd, int type), (fd, type))
@@ -106,7 +109,8 @@ EXPORT long syscall(long number, ...)
     bool needs_one_thread = number == SYS_unshare || number == SYS_setns;
     if (number == SYS_exit_group)
         ending_note_exit((int)args[0]);
-    if (needs_one_thread)
+    /* The sampler thread must not outlive the main thread, or the process would never end. */
+    if (needs_one_thread || (number == SYS_exit && root_is_caller() && SYS(gettid) == sys_getpid()))
         root_park();
 
     long result = NEXT(syscall)(number, args[0], args[1], args[2], args[3], args[4], args[5]);

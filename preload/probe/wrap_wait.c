@@ -6,9 +6,33 @@
 #include "preload/probe/symbols.h"
 #include "shared/bare/sys.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 
-#define WAITPID_OPTIONS (WNOHANG | WUNTRACED | WCONTINUED | __WNOTHREAD | __WALL | (int)__WCLONE)
+/* wait, waitpid and waitid are cancellation points. The calls that give totals are not: wait4 in
+ * musl or before glibc 2.31, and the waitid system call. Blocking in libc's waitid and collecting
+ * the child afterwards would let a SIGCHLD handler take it in between. So a thread can be cancelled
+ * at once while it is in the one call, which is how glibc has long made its own such points. */
+static int allow_cancellation(void)
+{
+    int old_type = PTHREAD_CANCEL_DEFERRED;
+
+    NEXT(pthread_setcanceltype)(PTHREAD_CANCEL_ASYNCHRONOUS, &old_type);
+    return old_type;
+}
+
+static void restore_cancellation(int type)
+{
+    NEXT(pthread_setcanceltype)(type, &type);
+}
+
+static pid_t record_if_reaped(pid_t child, const int *status, int options,
+                              const struct rusage *rusage)
+{
+    if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status)) && probe_is_recording())
+        recorder_note_wait(child, *status, options, rusage);
+    return child;
+}
 
 static pid_t wait_and_record(pid_t pid, int *status, int options, struct rusage *rusage)
 {
@@ -18,36 +42,21 @@ static pid_t wait_and_record(pid_t pid, int *status, int options, struct rusage 
     status = status ? status : &own_status;
     rusage = rusage ? rusage : &own_rusage;
     root_before_wait();
-
-    pid_t child = NEXT(wait4)(pid, status, options, rusage);
-    if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status)) && probe_is_recording())
-        recorder_note_wait(child, *status, options, rusage);
-    return child;
+    return record_if_reaped(NEXT(wait4)(pid, status, options, rusage), status, options, rusage);
 }
 
-/* wait and waitpid are cancellation points. wait4 is not one in musl or before glibc 2.31, so the
- * blocking is left to waitid, which is one everywhere. */
 static pid_t wait_cancellably(pid_t pid, int *status, int options)
 {
-    int saved_errno = errno;
-    idtype_t type = pid > 0 ? P_PID : pid == -1 ? P_ALL : P_PGID;
-    id_t id = pid == 0 ? (id_t)SYS(getpgid, 0) : pid > 0 ? (id_t)pid : -(id_t)pid;
+    int own_status = 0;
+    struct rusage rusage;
 
-    for (;;) {
-        siginfo_t info;
+    status = status ? status : &own_status;
+    root_before_wait();
 
-        root_before_wait();
-        if (NEXT(waitid)(type, id, &info, options | WEXITED | WNOWAIT) != 0) {
-            if (errno == EINTR)
-                return -1;
-            errno = saved_errno; /* any other error is for wait4 to find and name */
-            return wait_and_record(pid, status, options, NULL);
-        }
-
-        pid_t child = wait_and_record(pid, status, options | WNOHANG, NULL);
-        if (child != 0 || (options & WNOHANG))
-            return child;
-    }
+    int cancel_type = allow_cancellation();
+    pid_t child = NEXT(wait4)(pid, status, options, &rusage);
+    restore_cancellation(cancel_type);
+    return record_if_reaped(child, status, options, &rusage);
 }
 
 EXPORT pid_t wait(int *status)
@@ -57,9 +66,8 @@ EXPORT pid_t wait(int *status)
 
 EXPORT pid_t waitpid(pid_t pid, int *status, int options)
 {
-    return probe_is_recording() && !(options & ~WAITPID_OPTIONS)
-               ? wait_cancellably(pid, status, options)
-               : NEXT(waitpid)(pid, status, options);
+    return probe_is_recording() ? wait_cancellably(pid, status, options)
+                                : NEXT(waitpid)(pid, status, options);
 }
 
 EXPORT pid_t wait3(int *status, int options, struct rusage *rusage)
@@ -82,24 +90,23 @@ static void record_if_ended(const siginfo_t *info, int options, const struct rus
         recorder_note_wait(info->si_pid, W_EXITCODE(0, info->si_status), options, rusage);
 }
 
-/* Only the system call gives totals. So libc's function does the blocking and leaves the child as
- * it is, and the system call then collects it, unless another thread was quicker. */
 EXPORT int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
 {
-    siginfo_t own_info;
+    siginfo_t own_info = {0};
     struct rusage rusage = {0};
 
     if (!probe_is_recording() || (options & WNOWAIT))
         return NEXT(waitid)(type, id, info, options);
     info = info ? info : &own_info;
     root_before_wait();
-    do {
-        if (NEXT(waitid)(type, id, info, options | WNOWAIT) != 0)
-            return -1;
-        if (info->si_pid == 0)
-            return 0;
-    } while (SYS(waitid, P_PID, info->si_pid, info, options | WNOHANG, &rusage) != 0 ||
-             info->si_pid == 0);
+
+    int cancel_type = allow_cancellation();
+    long result = SYS(waitid, type, id, info, options, &rusage);
+    restore_cancellation(cancel_type);
+    if (result < 0) {
+        errno = (int)-result;
+        return -1;
+    }
     if (probe_is_recording())
         record_if_ended(info, options, &rusage);
     return 0;
