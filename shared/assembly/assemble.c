@@ -97,6 +97,7 @@ static void apply(struct assembly *assembly, struct record *record)
     if (record->header.type == RECORD_PLACED && record->tail_size > 1)
         assembly->facts->placed = pool_intern(&build->pool, record_take_text(record));
     probe_records_apply(assembly, record);
+    child_records_apply(assembly, record);
     sampler_records_apply(assembly, record);
 }
 

@@ -119,6 +119,7 @@ static inline int64_t assembly_past_us(const struct assembly *assembly, int64_t 
 
 /* Each takes the records that it knows, and ignores the rest. */
 void probe_records_apply(struct assembly *assembly, struct record *record);
+void child_records_apply(struct assembly *assembly, struct record *record);
 void sampler_records_apply(struct assembly *assembly, struct record *record);
 /* Gives each program its parent and puts them in order, once every process is settled. */
 void tree_arrange(struct assembly *assembly);

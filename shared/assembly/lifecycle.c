@@ -1,21 +1,17 @@
 #include "shared/assembly/lifecycle.h"
 
 #include "shared/assembly/command.h"
+#include "shared/assembly/points.h"
 #include "shared/assembly/processes.h"
 #include "shared/assembly/usage.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
 /* A process that signalled itself and was not heard of after this long is taken to have died. */
 #define DYING_US (500 * US_PER_MS)
 /* The kernel counts resident pages in batches, so two readings of one peak differ. */
 #define RSS_SLACK_BYTES (512 * KIB)
-
-enum {
-    MAX_POINTS = 64
-};
 
 static void add_measure(int64_t *measure, int64_t amount)
 {
@@ -30,19 +26,6 @@ static void charge(struct program *program, struct record_usage usage, bool with
         add_measure(&program->read_bytes, usage.read_bytes);
         add_measure(&program->write_bytes, usage.write_bytes);
     }
-}
-
-static void store_points(struct assembly *assembly, struct live *live, struct program *program)
-{
-    size_t count = live->points.count;
-
-    if (count == 0)
-        return;
-
-    struct usage_point *points = pool_alloc(&assembly->build->pool, count, sizeof *points);
-    memcpy(points, live->points.items, count * sizeof *points);
-    program->points = points;
-    program->point_count = (uint32_t)count;
 }
 
 static void start_account(struct live *live)
@@ -68,7 +51,7 @@ static void close_program(struct assembly *assembly, uint32_t process, int64_t e
     if (live->wait_us >= 0)
         program->cpu_wait_us = assembly_bounded(live->wait_us - live->wait_before_us);
     program->max_rss_bytes = live->peak_bytes;
-    store_points(assembly, live, program);
+    points_store(assembly, live, program);
     start_account(live);
 }
 
@@ -211,43 +194,6 @@ void lifecycle_note_snapshot(struct assembly *assembly, uint32_t process,
     live->children = usage_plus(snapshot->children, (struct record_usage){0});
     live->peak_bytes = MAX_OF(live->peak_bytes, MIN_OF(snapshot->peak_bytes, ASSEMBLY_MAX_VALUE));
     live->wait_us = MAX_OF(live->wait_us, MIN_OF(snapshot->wait_us, ASSEMBLY_MAX_VALUE));
-}
-
-/* When they are full, the point that says least goes: one close to its neighbours in time, and
- * never the highest. */
-static void drop_a_point(struct live *live)
-{
-    struct usage_point *points = live->points.items;
-    size_t count = live->points.count, highest = 0, dropped = 0;
-    int64_t narrowest_us = INT64_MAX;
-
-    for (size_t i = 1; i < count; i++)
-        highest = points[i].rss_bytes > points[highest].rss_bytes ? i : highest;
-    for (size_t i = 1; i + 1 < count; i++) {
-        int64_t span_us = points[i + 1].time_us - points[i - 1].time_us;
-
-        if (i != highest && span_us < narrowest_us) {
-            narrowest_us = span_us;
-            dropped = i;
-        }
-    }
-    memmove(points + dropped, points + dropped + 1, (count - dropped - 1) * sizeof *points);
-    live->points.count--;
-}
-
-void lifecycle_add_point(struct live *live, const struct program *program, int64_t time_us,
-                         int64_t rss_bytes)
-{
-    if (live->points.count > 0 && time_us <= live->points.items[live->points.count - 1].time_us)
-        return;
-    if (live->points.count == MAX_POINTS)
-        drop_a_point(live);
-    *ARRAY_PUSH(&live->points) = (struct usage_point){
-        .time_us = time_us,
-        /* So far the program has been charged only for its forks. */
-        .cpu_us = program_cpu_us(program) + usage_cpu_us(usage_less(live->used, live->used_before)),
-        .rss_bytes = assembly_bounded(rss_bytes),
-    };
 }
 
 static struct record_usage children_usage(const struct live *live)

@@ -25,8 +25,6 @@ void lifecycle_drop_exec(struct live *live);
 void lifecycle_note_usage(struct assembly *assembly, uint32_t process, struct record_usage own);
 void lifecycle_note_snapshot(struct assembly *assembly, uint32_t process,
                              const struct record_snapshot *snapshot);
-void lifecycle_add_point(struct live *live, const struct program *program, int64_t time_us,
-                         int64_t rss_bytes);
 /* For a process that has just ended: a parent that writes no records is taken to have reaped it. */
 void lifecycle_credit_silent_parent(struct assembly *assembly, uint32_t process);
 

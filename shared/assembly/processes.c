@@ -93,3 +93,34 @@ bool processes_root_ended(const struct assembly *assembly)
 
     return !root || root->exited;
 }
+
+uint32_t processes_find_made_since(const struct assembly *assembly, struct record_process id,
+                                   int64_t begun_us)
+{
+    uint32_t index = processes_find(assembly, id);
+
+    if (index == NO_PROCESS || index == 0)
+        return NO_PROCESS;
+
+    const struct process *process = process_at(assembly, index);
+    return (process->live ? process->live->last_seen_us : process->end_us) >= begun_us ? index
+                                                                                       : NO_PROCESS;
+}
+
+struct program *process_first_program(const struct assembly *assembly, uint32_t process)
+{
+    struct program *program = process_program(assembly, process);
+
+    while (program && program->in_place)
+        program = &assembly->build->programs.items[program->parent];
+    return program;
+}
+
+void processes_set_birth(struct assembly *assembly, uint32_t process, int64_t born_us)
+{
+    struct program *first = process_first_program(assembly, process);
+
+    process_at(assembly, process)->born_us = born_us;
+    if (first && !process_at(assembly, process)->began_as_fork)
+        first->start_us = born_us;
+}

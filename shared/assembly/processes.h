@@ -29,3 +29,10 @@ void processes_adopt(struct assembly *assembly, uint32_t child, struct record_or
 uint32_t processes_program_at(const struct assembly *assembly, uint32_t process, int64_t time_us);
 /* Whether the root has ended, after which the survivors' records are left out. */
 bool processes_root_ended(const struct assembly *assembly);
+/* The process with that pid, if it could be the one made at `begun_us`; else NO_PROCESS. */
+uint32_t processes_find_made_since(const struct assembly *assembly, struct record_process id,
+                                   int64_t begun_us);
+/* NULL if it has none. Valid until the next program is added. */
+struct program *process_first_program(const struct assembly *assembly, uint32_t process);
+/* Moves the start of its first program too, unless that came later, by exec. */
+void processes_set_birth(struct assembly *assembly, uint32_t process, int64_t born_us);

@@ -1,6 +1,7 @@
 /* The records of the sampler: counters, and what polling saw of processes. */
 #include "shared/assembly/command.h"
 #include "shared/assembly/lifecycle.h"
+#include "shared/assembly/points.h"
 #include "shared/assembly/processes.h"
 
 #include <math.h>
@@ -186,8 +187,7 @@ static void note_poll(struct assembly *assembly, uint32_t process, const struct 
     live->peak_bytes = MAX_OF(live->peak_bytes, MIN_OF(poll->peak_bytes, ASSEMBLY_MAX_VALUE));
     live->wait_us = MAX_OF(live->wait_us, MIN_OF(poll->wait_us, ASSEMBLY_MAX_VALUE));
     live->last_seen_us = MAX_OF(live->last_seen_us, assembly->now_us);
-    lifecycle_add_point(live, program, MAX_OF(assembly->now_us, program->start_us),
-                        poll->rss_bytes);
+    points_add(live, program, MAX_OF(assembly->now_us, program->start_us), poll->rss_bytes);
 }
 
 static void apply_poll(struct assembly *assembly, struct record *record)
