@@ -5,17 +5,16 @@
 #include <stdio.h>
 #include <string.h>
 
-bool error_set(struct error *err, const char *format, ...)
+void error_format(struct error *err, const char *format, ...)
 {
     va_list args;
 
     va_start(args, format);
     vsnprintf(err->message, sizeof err->message, format, args);
     va_end(args);
-    return false;
 }
 
-bool error_from_errno(struct error *err, const char *format, ...)
+void error_format_with_errno(struct error *err, const char *format, ...)
 {
     int cause = errno;
     char context[sizeof err->message - 128]; /* a long path must leave room for the cause */
@@ -24,7 +23,6 @@ bool error_from_errno(struct error *err, const char *format, ...)
     va_start(args, format);
     vsnprintf(context, sizeof context, format, args);
     va_end(args);
-    error_set(err, "%s: %s", context, strerror(cause));
+    error_format(err, "%s: %s", context, strerror(cause));
     errno = cause;
-    return false;
 }
