@@ -43,7 +43,7 @@ TEST(a_ticket_is_read_back)
                           .flags = TICKET_AUTOMATIC,
                           .interval_ns = 9 * NS_PER_S,
                           .journal = "/a:1/b c"};
-    struct ticket read;
+    struct ticket read = {0};
     char text[TICKET_MAX_SIZE], path[TICKET_MAX_SIZE] = "";
 
     CU_ASSERT_FATAL(ticket_format(&sent, text) && ticket_parse(text, &read));
