@@ -7,7 +7,12 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+    MAX_STACK_STORAGE = 2048
+};
 
 static int call_and_record(const struct launch *launch, const struct command_line *command,
                            bool may_succeed)
@@ -31,6 +36,18 @@ static int call_and_record(const struct launch *launch, const struct command_lin
     return result;
 }
 
+/* Memory for an environment too large for a small stack; NULL to use the stack all the same, as a
+ * vfork child must: if its exec succeeds, it can release nothing. */
+static char **map_storage(const struct launch *launch, size_t size)
+{
+    if (size <= MAX_STACK_STORAGE || probe.preload.confined ||
+        (!launch->spawn && sys_getpid() != probe.origin.self.pid))
+        return NULL;
+
+    long address = SYS(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return address < 0 ? NULL : (char **)address;
+}
+
 static int launch_inspected(const struct launch *launch, const char *path,
                             const struct executable *executable)
 {
@@ -38,15 +55,21 @@ static int launch_inspected(const struct launch *launch, const char *path,
 
     child_env_plan(&plan, &probe.preload, executable, launch->argv, launch->environment);
 
-    /* On the stack, because a vfork child that succeeds can release nothing. */
-    char *slots[plan.slot_count], text[plan.text_size];
+    size_t size = plan.slot_count * sizeof(char *) + plan.text_size;
+    char **mapped = map_storage(launch, size);
+    char *on_stack[mapped ? 1 : size / sizeof(char *) + 1];
+    char **slots = mapped ? mapped : on_stack;
     struct command_line command = {
         .path = path,
         .argv = launch->argv,
-        .environment = child_env_apply(&plan, slots, text),
+        .environment = child_env_apply(&plan, slots, (char *)(slots + plan.slot_count)),
         .silent = !plan.reports,
     };
-    return call_and_record(launch, &command, executable->kind != EXECUTABLE_MISSING);
+    int result = call_and_record(launch, &command, executable->kind != EXECUTABLE_MISSING);
+
+    if (mapped)
+        SYS(munmap, mapped, size);
+    return result;
 }
 
 static int launch_by_descriptor(const struct launch *launch)

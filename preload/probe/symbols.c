@@ -122,8 +122,6 @@ static uint32_t find_by_gnu_hash(const struct symbol_table *table, const char *n
 
 static uint32_t find_index(const struct symbol_table *table, const char *name, const char *version)
 {
-    if (!table->symbols || !table->strings)
-        return 0;
     if (table->gnu_hash)
         return find_by_gnu_hash(table, name, version);
     for (uint32_t index = 1; table->old_hash && index < table->old_hash[1]; index++)
@@ -136,7 +134,7 @@ static ElfW(Addr) find_from(const struct link_map *object, const char *name, con
 {
     for (; object; object = object->l_next) {
         struct symbol_table table = table_of(object);
-        uint32_t index = find_index(&table, name, version);
+        uint32_t index = table.symbols && table.strings ? find_index(&table, name, version) : 0;
 
         if (index == 0)
             continue;

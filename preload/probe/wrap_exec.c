@@ -133,6 +133,7 @@ static int call_spawn(const struct launch *launch, char *const *environment)
                          launch->argv, environment);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `wrapper` is a name being declared */
 #define WRAP_SPAWN(wrapper, symbol, version, searches)                                          \
     EXPORT __typeof__(posix_spawn) wrapper;                                                     \
     EXPORT int wrapper(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, \
@@ -151,6 +152,7 @@ static int call_spawn(const struct launch *launch, char *const *environment)
                                                .actions = actions,                              \
                                                .attributes = attributes});                      \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #if defined(__x86_64__)
 /* Programs linked before glibc 2.15 get versions that hand a file with no "#!" to the shell. */

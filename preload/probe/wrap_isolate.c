@@ -4,6 +4,7 @@
  * some threads, so the root's sampler thread steps aside for these. A seccomp filter could kill the
  * process for any call of ours, so the probe falls silent under one. */
 #include "preload/probe/ending.h"
+#include "preload/probe/launch.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
@@ -95,6 +96,11 @@ EXPORT int prctl(int option, ...)
     return result;
 }
 
+static int call_raw_execve(const struct launch *launch, char *const *environment)
+{
+    return (int)NEXT(syscall)(SYS_execve, launch->path, launch->argv, environment);
+}
+
 /* glibc has no function for seccomp, and sandboxes make the other calls this way too. */
 EXPORT long syscall(long number, ...)
 {
@@ -104,6 +110,13 @@ EXPORT long syscall(long number, ...)
     va_start(list, number);
     take_arguments(list, args, ARRAY_LEN(args));
     va_end(list);
+
+    if (number == SYS_execve)
+        return launch_program(&(struct launch){.dir_fd = AT_FDCWD,
+                                               .path = (const char *)args[0],
+                                               .argv = (char *const *)args[1],
+                                               .environment = (char *const *)args[2],
+                                               .call = call_raw_execve});
 
     bool confining = begin_confinement(number, args);
     bool needs_one_thread = number == SYS_unshare || number == SYS_setns;

@@ -95,9 +95,9 @@ HAZARDS = [
     Hazard("descriptors", "{notice} descriptors", root_writes=False),
     *(Hazard(name, "{notice} " + name) for name in ("ids", "filter-refused")),
     *(Hazard(name, "{wrapped} " + name, sees="wrapped") for name in (
-        "errors", "stop", "handler", "interrupt", "cancel", "small-thread")),
+        "errors", "stop", "handler", "interrupt", "cancel")),
     *(Hazard(name, "{wrapped} " + name) for name in (
-        "vfork", "threads", "signal-stack", "dlerror", "clearenv", "raw-clone")),
+        "vfork", "threads", "small-thread", "signal-stack", "dlerror", "clearenv", "raw-clone")),
     *(Hazard(f"{libc}-{name}", f"{{wrapped_{libc}}} {name}", sees="wrapped", root_writes=False)
       for libc in ("musl", "old") for name in ("errors", "handler", "interrupt")),
     Hazard("musl-cancel", "{wrapped_musl} cancel", sees="wrapped", root_writes=False),

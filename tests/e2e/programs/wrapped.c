@@ -226,15 +226,32 @@ static void exec_on_signal_stack(void)
     raise(SIGUSR1);
 }
 
-static void use_small_thread(void)
+static void *exec_with_many_variables(void *unused)
+{
+    static char *variables[3000];
+
+    for (size_t i = 0; i + 1 < sizeof variables / sizeof *variables; i++)
+        variables[i] = (char *)"A=1";
+    REQUIRE(syscall(SYS_execve, "/missing", ECHO, variables) == -1 && errno == ENOENT);
+    REQUIRE(syscall(SYS_execve, ECHO[0], ECHO, variables) == 0);
+    return unused;
+}
+
+static void run_in_small_thread(void *(*function)(void *))
 {
     pthread_attr_t attributes;
     pthread_t thread;
 
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, (size_t)PTHREAD_STACK_MIN);
-    REQUIRE(pthread_create(&thread, &attributes, spawn_repeatedly, NULL) == 0);
+    REQUIRE(pthread_create(&thread, &attributes, function, NULL) == 0);
     pthread_join(thread, NULL);
+}
+
+static void use_small_thread(void)
+{
+    run_in_small_thread(spawn_repeatedly);
+    run_in_small_thread(exec_with_many_variables);
 }
 
 static void keep_dlerror(void)
