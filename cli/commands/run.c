@@ -132,9 +132,9 @@ static int run_untraced(const struct run *run, struct error *err)
 
 static int run_traced(struct run *run, struct error *err)
 {
-    struct root_launch launch = {run->arguments->operands, &run->session, run->probe,
-                                 &run->signals};
     struct witness witness;
+    struct root_launch launch = {run->arguments->operands, &run->session, run->probe, &run->signals,
+                                 &witness};
     struct ticket ticket;
     int status;
 

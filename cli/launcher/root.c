@@ -96,6 +96,7 @@ _Noreturn static void become_root(const struct root_launch *launch, int failure_
     struct failure failure = {.outcome = ROOT_UNTRACEABLE};
     char ticket[TICKET_MAX_SIZE];
 
+    witness_forget(launch->witness);
     if (session_begin(launch->session, ticket, &failure.err)) {
         failure.outcome = ROOT_NOT_RUN;
         failure.status = exec_traced(launch, ticket, &failure.err);

@@ -1,6 +1,7 @@
 /* root: starts the build's first process, in the state that it would have had with no launcher. */
 #pragma once
 
+#include "cli/launcher/witness.h"
 #include "shared/session/session.h"
 
 #include <signal.h>
@@ -16,6 +17,7 @@ struct root_launch {
     const struct session *session;
     const char *probe;
     const struct inherited_signals *signals;
+    const struct witness *witness;
 };
 
 enum root_outcome {

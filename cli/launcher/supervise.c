@@ -93,9 +93,13 @@ static void record_end(const struct supervisor *supervisor, int status, const st
  * elsewhere will be undone for the root alone. */
 static bool check_root(struct supervisor *supervisor, int *status)
 {
+    /* As a container's first process we inherit the build's orphans, and must reap them. */
+    pid_t root = supervisor->ticket->root_pid, awaited = getpid() == 1 ? -1 : root;
     struct rusage rusage;
 
-    while (wait4(supervisor->ticket->root_pid, status, WNOHANG | WUNTRACED, &rusage) > 0) {
+    for (pid_t child; (child = wait4(awaited, status, WNOHANG | WUNTRACED, &rusage)) > 0;) {
+        if (child != root)
+            continue;
         if (!WIFSTOPPED(*status)) {
             record_end(supervisor, *status, &rusage);
             return true;

@@ -74,9 +74,18 @@ bool witness_got(const struct witness *witness, int signal)
            poll(&answer, 1, ANSWER_LIMIT_MS) == 1 && read(witness->socket, &byte, 1) == 1 && byte;
 }
 
+void witness_forget(const struct witness *witness)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    for (size_t i = 0; i < ARRAY_LEN(endings); i++)
+        witness_got(witness, endings[i]);
+}
+
 void witness_stop(const struct witness *witness)
 {
-    if (witness->pid > 0) {
+    /* As pid 1 we may have reaped it already. */
+    if (witness->pid > 0 && waitpid(witness->pid, NULL, WNOHANG) == 0) {
         kill(witness->pid, SIGKILL);
         waitpid(witness->pid, NULL, 0);
     }

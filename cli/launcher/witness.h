@@ -17,4 +17,6 @@ struct witness {
 void witness_start(struct witness *witness);
 /* Whether the signal has reached it since the last time of asking. */
 bool witness_got(const struct witness *witness, int signal);
+/* For the new root to call: a Ctrl-C from before it existed must be passed on after all. */
+void witness_forget(const struct witness *witness);
 void witness_stop(const struct witness *witness);

@@ -16,7 +16,7 @@ static void give_up(void)
 
 static void write_trace(const char *journal, int fd, bool keep_journal)
 {
-    struct finish_request request = {journal, fd, keep_journal, environ, NULL};
+    struct finish_request request = {journal, fd, keep_journal, environ, NULL, FINISH_AT_END};
     struct buffer trace_path = {0};
     struct build build;
     struct error err;

@@ -14,7 +14,7 @@
 
 /* A "command" in a tail is the executable's path, the working folder, then the arguments. */
 enum record_type {
-    RECORD_BEGIN = 1,       /* by the root; tail: tool, output path, metadata list, boot id */
+    RECORD_BEGIN = 1,       /* by the root; tail: tool, output, metadata, boot id, own path */
     RECORD_START = 2,       /* a program loaded the probe; tail: command */
     RECORD_FORK = 3,        /* by the child */
     RECORD_SPAWN = 4,       /* by the parent; tail: command, or nothing after clone */

@@ -15,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -49,12 +48,11 @@ static void on_progress(void *context, const char *stage, size_t done, size_t to
 static void warn_of_lost_records(const struct finish_request *request, struct build *build)
 {
     struct stat info;
-    struct statvfs disk;
 
     if (fstat(request->fd, &info) == 0 && info.st_nlink == 0)
         build_warn(build, "the journal was removed during the build, so later processes are known "
                           "only from polling");
-    if (fstatvfs(request->fd, &disk) == 0 && disk.f_blocks > 0 && disk.f_bfree == 0)
+    if (folder_disk_is_full(request->journal))
         build_warn(build, "the journal's disk is full, so processes may be missing");
 }
 
@@ -73,6 +71,14 @@ static bool write_beside_journal(const struct finish_request *request, const str
     return written;
 }
 
+static bool changed_since(const char *path, int64_t wall_ns)
+{
+    struct stat info;
+
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
+           info.st_mtim.tv_sec * NS_PER_S + info.st_mtim.tv_nsec > wall_ns;
+}
+
 static bool write_somewhere(const struct finish_request *request, const struct journal_facts *facts,
                             struct build *build, const struct progress *progress,
                             struct buffer *trace_path, struct error *err)
@@ -80,7 +86,10 @@ static bool write_somewhere(const struct finish_request *request, const struct j
     const char *wanted = facts->placed ? facts->placed : facts->output;
     enum placement placement = facts->placed ? PLACE_REPLACE : facts->placement;
 
-    if (wanted) {
+    if (wanted && request->occasion != FINISH_ELSEWHERE) {
+        if (request->occasion == FINISH_LATER && !facts->placed &&
+            changed_since(wanted, build->start_time_ns))
+            placement = PLACE_NUMBERED;
         if (output_write(build, wanted, placement, progress, trace_path, err))
             return true;
         build_warn(build, "%s", err->message);
@@ -102,7 +111,8 @@ static void note_placement(int fd, const char *trace_path)
 static void retire(const struct finish_request *request, const struct journal_facts *facts)
 {
     unlink(request->journal);
-    if (ftruncate(request->fd, 0) != 0 || !facts->prune || facts->output)
+    if (ftruncate(request->fd, 0) != 0 || !facts->prune || facts->output ||
+        request->occasion == FINISH_ELSEWHERE)
         return;
 
     char *folder =

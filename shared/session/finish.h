@@ -4,12 +4,19 @@
 #include "shared/base/buffer.h"
 #include "shared/trace/writer.h"
 
+enum finish_occasion {
+    FINISH_AT_END,
+    FINISH_LATER,     /* another build may have used the same output since */
+    FINISH_ELSEWHERE, /* the journal was copied or moved, so the paths in it mean nothing here */
+};
+
 struct finish_request {
     const char *journal;
     int fd;                          /* the journal, open for reading and appending */
     bool keep_journal;               /* the root may live on */
     char *const *environment;        /* its secrets are masked; may be NULL */
     const struct progress *progress; /* may be NULL */
+    enum finish_occasion occasion;
 };
 
 enum finish_outcome {

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define DIGITS_2 "[0-9][0-9]"
@@ -80,6 +81,14 @@ bool folder_is_in_use(enum folder_choice choice, char path[PATH_MAX])
     if (folder_path(FOLDER_NAMED, named) && access(named, W_OK) == 0)
         return false;
     return choice == FOLDER_TEMPORARY ? is_private(path) : access(path, F_OK) == 0;
+}
+
+bool folder_disk_is_full(const char *path)
+{
+    struct statfs disk;
+
+    return statfs(path, &disk) == 0 && disk.f_blocks > 0 &&
+           (SYS(geteuid) == 0 ? disk.f_bfree : disk.f_bavail) == 0;
 }
 
 struct dated_name {

@@ -21,5 +21,7 @@ bool folder_path(enum folder_choice choice, char path[PATH_MAX]);
 bool folder_prepare(enum folder_choice choice, char path[PATH_MAX], struct error *err);
 /* Whether a build that starts now could use it, or one before it could have. */
 bool folder_is_in_use(enum folder_choice choice, char path[PATH_MAX]);
+/* Whether this user has no room left there. Does not allocate. */
+bool folder_disk_is_full(const char *path);
 /* Removes the oldest automatic traces, so that `kept` are left. */
 void folder_prune(const char *path, size_t kept);

@@ -107,16 +107,31 @@ static bool move_into_place(const char *temporary, const char *path, enum placem
     return true;
 }
 
-static int create_temporary(const char *path, struct buffer *name)
+/* Gives the first free temporary name beside `path` to the file at `link`, or to a new file.
+ * Returns what linkat or open did. */
+static int claim_temporary(const char *path, const char *link, struct buffer *name)
 {
-    int fd = -1;
+    int result = -1;
 
     errno = EEXIST;
-    for (int number = 0; fd < 0 && errno == EEXIST && number <= MAX_NUMBER; number++) {
+    for (int number = 0; result < 0 && errno == EEXIST && number <= MAX_NUMBER; number++) {
         set_to_folder(name, path);
         buffer_printf(name, ".proctrace-%d-%d.tmp", getpid(), number);
-        fd = open(name->data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        result = link ? linkat(AT_FDCWD, link, AT_FDCWD, name->data, AT_SYMLINK_FOLLOW)
+                      : open(name->data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
+    return result;
+}
+
+static int open_nameless(const char *path)
+{
+    struct buffer folder = {0};
+
+    set_to_folder(&folder, path);
+    buffer_add(&folder, ".");
+
+    int fd = open(folder.data, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    buffer_free(&folder);
     return fd;
 }
 
@@ -132,16 +147,42 @@ static bool write_and_close(const struct build *build, int fd, const char *path,
     return written;
 }
 
+/* A writer that is killed leaves nothing behind if its file has no name until it is whole. Not
+ * every file system allows that, and it takes /proc. */
+static bool write_nameless(const struct build *build, const char *path,
+                           const struct progress *progress, struct buffer *temporary)
+{
+    int fd = open_nameless(path);
+    struct error ignored;
+    char link[48];
+
+    if (fd < 0)
+        return false;
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", fd);
+
+    bool done = access(link, F_OK) == 0 &&
+                write_and_close(build, fcntl(fd, F_DUPFD_CLOEXEC, 0), path, progress, &ignored) &&
+                claim_temporary(path, link, temporary) == 0;
+    close(fd);
+    return done;
+}
+
 static bool write_file(const struct build *build, const char *path, enum placement placement,
                        const struct progress *progress, struct buffer *placed, struct error *err)
 {
     struct buffer temporary = {0};
-    int fd = create_temporary(path, &temporary);
-    bool done = write_and_close(build, fd, path, progress, err) &&
-                (move_into_place(temporary.data, path, placement, placed) ||
-                 error_from_errno(err, "cannot write the trace '%s'", path));
+    bool written = write_nameless(build, path, progress, &temporary), exists = written;
 
-    if (!done && fd >= 0)
+    if (!written) {
+        int fd = claim_temporary(path, NULL, &temporary);
+
+        exists = fd >= 0;
+        written = write_and_close(build, fd, path, progress, err);
+    }
+
+    bool done = written && (move_into_place(temporary.data, path, placement, placed) ||
+                            error_from_errno(err, "cannot write the trace '%s'", path));
+    if (!done && exists)
         unlink(temporary.data);
     buffer_free(&temporary);
     return done;

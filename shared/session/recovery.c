@@ -1,5 +1,6 @@
 #include "shared/session/recovery.h"
 
+#include "shared/bare/sys.h"
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
 #include "shared/journal/lock.h"
@@ -12,71 +13,124 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* No lock is held between a journal's making and its first record, or across an exec of the root.
- */
-#define UNLOCKED_GRACE_NS (2 * NS_PER_S)
+/* How long a doubt is given to clear. Killed processes take a moment to let go of their locks, and
+ * none is held before a journal's first record or across an exec of the root. */
+#define GRACE_NS (2 * NS_PER_S)
+#define RETRY_NS (5 * NS_PER_MS)
 
-static bool changed_just_now(const struct stat *info)
+enum root_state {
+    ROOT_ALIVE,
+    ROOT_DYING,
+    ROOT_DEAD,
+    ROOT_UNKNOWN,
+};
+
+/* What a journal's first record says of where it was made. */
+struct birthplace {
+    int32_t root_pid; /* 0 where it means nothing, as on another machine or in another container */
+    int64_t boot_ns;
+    bool moved;
+};
+
+static struct birthplace read_birthplace(int fd, const struct stat *info)
 {
-    int64_t modified_ns = info->st_mtim.tv_sec * NS_PER_S + info->st_mtim.tv_nsec;
-
-    return llabs(clock_ns(CLOCK_REALTIME) - modified_ns) < UNLOCKED_GRACE_NS;
-}
-
-static bool process_has_lived_since(int32_t pid, int64_t boot_ns)
-{
-    int proc_fd = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct process_stat stat;
-    bool alive = proc_fd >= 0 && process_stat_read(proc_fd, pid, &stat) &&
-                 ((stat.state != 'Z' && stat.state != 'X') || stat.threads > 1) &&
-                 stat.start_ticks <= boot_ns / (NS_PER_S / sysconf(_SC_CLK_TCK));
-
-    if (proc_fd >= 0)
-        close(proc_fd);
-    return alive;
-}
-
-static bool root_is_alive(struct record *begin, const struct stat *info)
-{
-    const struct record_process *root = &begin->header.origin.self;
-    struct record_begin body;
-    char boot_id[48];
-
-    record_read_body(begin, &body, sizeof body);
-    for (int i = 0; i < 3; i++)
-        record_take_text(begin);
-    session_boot_id(boot_id, sizeof boot_id);
-    /* Its pid means nothing on another machine or in another container. */
-    if (!*boot_id || strcmp(boot_id, record_take_text(begin)) != 0 ||
-        root->pid_space != session_origin().self.pid_space)
-        return changed_just_now(info);
-    return process_has_lived_since(root->pid, body.boot_ns);
-}
-
-static bool is_live(int fd, const struct stat *info)
-{
+    struct birthplace place = {0};
     struct journal_reader reader;
     struct record first;
 
-    if (journal_is_locked(fd, LOCK_OF_LAUNCHER) || journal_is_locked(fd, LOCK_OF_SAMPLER))
-        return true;
     journal_reader_init(&reader, fd);
+    if (journal_reader_next(&reader, &first) && first.header.type == RECORD_BEGIN) {
+        const struct record_process *root = &first.header.origin.self;
+        struct record_begin body;
+        struct stat original;
+        char boot_id[48];
 
-    bool live = journal_reader_next(&reader, &first) && first.header.type == RECORD_BEGIN
-                    ? root_is_alive(&first, info)
-                    : info->st_size == 0 && info->st_nlink > 0 && changed_just_now(info);
+        record_read_body(&first, &body, sizeof body);
+        place.boot_ns = body.boot_ns;
+        for (int i = 0; i < 3; i++)
+            record_take_text(&first);
+        session_boot_id(boot_id, sizeof boot_id);
+        if (strcmp(boot_id, record_take_text(&first)) == 0 && *boot_id &&
+            root->pid_space == session_origin().self.pid_space)
+            place.root_pid = root->pid;
+
+        const char *path = record_take_text(&first);
+        place.moved = *path && (stat(path, &original) != 0 || original.st_ino != info->st_ino ||
+                                original.st_dev != info->st_dev);
+    }
     journal_reader_free(&reader);
-    return live;
+    return place;
 }
 
-static void finish(const char *journal, int fd, const struct recovery_listener *listener)
+static bool has_been_killed(int proc_fd, int32_t pid)
 {
-    struct finish_request request = {.journal = journal, .fd = fd, .environment = environ};
+    static const char label[] = "\nShdPnd:";
+    char path[32], status[8192];
+
+    snprintf(path, sizeof path, "%d/status", pid);
+    sys_read_file(proc_fd, path, status, sizeof status);
+
+    const char *line = strstr(status, label);
+    return line && (strtoull(line + strlen(label), NULL, 16) & SYS_SIGNAL_BIT(SIGKILL));
+}
+
+static enum root_state look_at_root(const struct birthplace *place)
+{
+    int proc_fd = place->root_pid ? open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    enum root_state state = ROOT_DEAD;
+    struct process_stat stat;
+
+    if (proc_fd < 0)
+        return ROOT_UNKNOWN;
+    if (process_stat_read(proc_fd, place->root_pid, &stat) &&
+        ((stat.state != 'Z' && stat.state != 'X') || stat.threads > 1) &&
+        stat.start_ticks <= place->boot_ns / (NS_PER_S / sysconf(_SC_CLK_TCK)))
+        state = has_been_killed(proc_fd, place->root_pid) ? ROOT_DYING : ROOT_ALIVE;
+    close(proc_fd);
+    return state;
+}
+
+static bool changed_just_now(int fd)
+{
+    struct stat info;
+
+    return fstat(fd, &info) == 0 && info.st_nlink > 0 &&
+           llabs(clock_ns(CLOCK_REALTIME) - info.st_mtim.tv_sec * NS_PER_S - info.st_mtim.tv_nsec) <
+               GRACE_NS;
+}
+
+static bool is_live(int fd, const struct birthplace *place, int64_t deadline_ns)
+{
+    for (;;) {
+        bool last_try = clock_ns(CLOCK_MONOTONIC) > deadline_ns;
+        bool locked =
+            journal_is_locked(fd, LOCK_OF_LAUNCHER) || journal_is_locked(fd, LOCK_OF_SAMPLER);
+        enum root_state root = look_at_root(place);
+        struct timespec pause = clock_timespec(RETRY_NS);
+
+        if (!locked && (root == ROOT_DEAD || (root == ROOT_UNKNOWN && !changed_just_now(fd))))
+            return false;
+        if (root == ROOT_ALIVE || last_try)
+            return true;
+        nanosleep(&pause, NULL);
+    }
+}
+
+static void finish(const char *journal, int fd, bool moved,
+                   const struct recovery_listener *listener)
+{
+    struct finish_request request = {
+        .journal = journal,
+        .fd = fd,
+        .environment = environ,
+        .occasion = moved ? FINISH_ELSEWHERE : FINISH_LATER,
+    };
     struct buffer trace_path = {0};
     struct build build;
     struct error err;
@@ -92,7 +146,8 @@ static void finish(const char *journal, int fd, const struct recovery_listener *
     buffer_free(&trace_path);
 }
 
-static void recover_journal(const char *journal, const struct recovery_listener *listener)
+static void recover_journal(const char *journal, int64_t deadline_ns,
+                            const struct recovery_listener *listener)
 {
     int fd = open(journal, O_RDWR | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     struct error err = {""};
@@ -104,10 +159,13 @@ static void recover_journal(const char *journal, const struct recovery_listener 
     } else if (!S_ISREG(info.st_mode) || info.st_uid != geteuid()) {
         /* A journal says where its trace is to be written, which only its owner may decide. */
         error_set(&err, "the journal '%s' is not a file of this user's", journal);
-    } else if (is_live(fd, &info)) {
-        listener->report(listener->context, RECOVERY_LIVE, journal, NULL);
     } else {
-        finish(journal, fd, listener);
+        struct birthplace place = read_birthplace(fd, &info);
+
+        if (is_live(fd, &place, deadline_ns))
+            listener->report(listener->context, RECOVERY_LIVE, journal, NULL);
+        else
+            finish(journal, fd, place.moved, listener);
     }
     if (*err.message)
         listener->report(listener->context, RECOVERY_FAILED, journal, err.message);
@@ -124,6 +182,7 @@ bool recovery_run(const char *folder, const struct recovery_listener *listener, 
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_journal, alphasort);
+    int64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
 
     if (count < 0)
         return error_from_errno(err, "cannot read the folder '%s'", folder);
@@ -131,7 +190,7 @@ bool recovery_run(const char *folder, const struct recovery_listener *listener, 
         char *journal = mem_printf("%s%s%s", folder, path_has_suffix(folder, "/") ? "" : "/",
                                    entries[i]->d_name);
 
-        recover_journal(journal, listener);
+        recover_journal(journal, deadline_ns, listener);
         free(journal);
         free(entries[i]);
     }

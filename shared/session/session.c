@@ -68,6 +68,9 @@ static bool create_in(struct session *session, const char *folder, struct error 
 {
     char name[160], number[16] = "";
 
+    /* An empty file would still fit. */
+    if (folder_disk_is_full(folder))
+        return error_set(err, "cannot make a journal in '%s': its disk is full", folder);
     format_name(name, sizeof name, session->settings.tool);
     /* Containers that share a folder have the same pids. */
     for (int attempt = 1; attempt <= MAX_NAME_ATTEMPTS; attempt++) {
@@ -144,6 +147,7 @@ static int write_begin(const struct session *session, const struct record_origin
     draft_add_text(&draft, settings->metadata);
     draft_mask(&draft, metadata, environ);
     draft_add_text(&draft, boot_id);
+    draft_add_text(&draft, session->journal);
     return draft_send(&draft, session->fd);
 }
 
