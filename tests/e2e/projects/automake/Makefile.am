@@ -1,0 +1,2 @@
+bin_PROGRAMS = hello
+hello_SOURCES = hello.c greeting.c
