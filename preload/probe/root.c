@@ -52,7 +52,7 @@ static bool is_listed(const char *name)
 }
 
 /* The name to file the trace under; NULL if this is no root. */
-static const char *choose_tool(const char *path, char *const *argv)
+static const char *choose_tool(const char *path, char *const *argv, bool outermost)
 {
     const char *program = chars_base_name(path);
     const char *script = script_name(program, argv);
@@ -60,7 +60,7 @@ static const char *choose_tool(const char *path, char *const *argv)
 
     if (is_listed(script))
         return script;
-    if (is_listed(program) || (output && *output))
+    if (is_listed(program) || (outermost && output && *output))
         return chars_match_globs(OWN_PROGRAMS, program) ? NULL : program;
     return NULL;
 }
@@ -102,9 +102,9 @@ static bool load_sampler(void)
     return root.sampler;
 }
 
-bool root_begin(const char *path, char *const *argv, char ticket[TICKET_MAX_SIZE])
+bool root_begin(const char *path, char *const *argv, bool outermost, char ticket[TICKET_MAX_SIZE])
 {
-    const char *tool = choose_tool(path, argv);
+    const char *tool = choose_tool(path, argv, outermost);
 
     return tool && load_sampler() && root.sampler->begin(tool, ticket);
 }

@@ -3,8 +3,9 @@
 
 #include "shared/bare/ticket.h"
 
-/* For a process outside any build: starts a trace if the program should be a root. */
-bool root_begin(const char *path, char *const *argv, char ticket[TICKET_MAX_SIZE]);
+/* For a process outside any build: starts a trace if the program should be a root. One that has
+ * lost its build is not `outermost`, and must be a root by name. */
+bool root_begin(const char *path, char *const *argv, bool outermost, char ticket[TICKET_MAX_SIZE]);
 /* Starts the sampler thread. */
 void root_start(void);
 bool root_is_caller(void);

@@ -126,7 +126,8 @@ static void join_or_begin(const char *ticket, char *const *argv)
             !child_env_has_probe(&probe.preload, environ))
             return;
     }
-    if (root_begin(path, argv, new_ticket) && join_build(new_ticket, path, argv) == 0)
+    if (root_begin(path, argv, !ticket || !*ticket, new_ticket) &&
+        join_build(new_ticket, path, argv) == 0)
         export_ticket();
 }
 

@@ -164,6 +164,9 @@ static void note_gone(struct assembly *assembly, uint32_t process)
     /* What dies with the root was still running when the build ended. */
     if (live->gone || processes_root_ended(assembly))
         return;
+    /* A poll that was written late speaks of an earlier user of the pid. */
+    if (assembly->now_us < process_at(assembly, process)->born_us)
+        return;
     if (!live->exited)
         lifecycle_credit_silent_parent(assembly, process);
     live->gone = true;

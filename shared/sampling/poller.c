@@ -190,7 +190,10 @@ static bool look_at(struct poller *poller, struct watched *watched, int64_t now_
     struct process_stat stat;
 
     if (!watched_read(watched, poller->proc_fd, &stat)) {
-        draft_add(draft, &entry, sizeof entry);
+        /* If its pid is in use again, the entry would end the wrong process. */
+        if (!process_stat_read(poller->proc_fd, watched->pid, &stat) || stat.state == 'Z' ||
+            stat.state == 'X')
+            draft_add(draft, &entry, sizeof entry);
         SYS(close, watched->stat_fd);
         return false;
     }

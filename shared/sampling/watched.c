@@ -17,6 +17,7 @@
 enum {
     FILE_PATH_SIZE = MEASURE_FOLDER_SIZE + 16,
     MAX_SECRET_VARIABLES = 64,
+    MAX_CLOCK_TRIES = 4,
 };
 
 static int64_t tick_ns(void)
@@ -30,11 +31,23 @@ static const char *file_of(char path[FILE_PATH_SIZE], int32_t pid, const char *n
     return path;
 }
 
+/* /proc counts from boot. Losing the core between the two clocks would shift the result, and a
+ * process that seems born late is taken for a new user of its pid. */
+static int64_t birth_ns(const struct process_stat *stat)
+{
+    for (int tries = 1;; tries++) {
+        int64_t now_ns = sys_now_ns();
+        int64_t age_ns = sys_clock_ns(CLOCK_BOOTTIME) - stat->start_ticks * tick_ns();
+
+        if (sys_now_ns() - now_ns < NS_PER_MS || tries == MAX_CLOCK_TRIES)
+            return now_ns - MAX_OF(age_ns, 0);
+    }
+}
+
 void watched_init(struct watched *watched, const struct process_stat *stat,
                   const struct record_process *parent, uint32_t own_pid_space)
 {
     char folder[MEASURE_FOLDER_SIZE];
-    int64_t age_ns = sys_clock_ns(CLOCK_BOOTTIME) - stat->start_ticks * tick_ns();
 
     measure_folder(stat->pid, folder);
 
@@ -48,7 +61,7 @@ void watched_init(struct watched *watched, const struct process_stat *stat,
         .stat_fd = -1,
         .origin = {self, parent ? *parent : (struct record_process){0}},
         .start_ticks = stat->start_ticks,
-        .born_ns = sys_now_ns() - MAX_OF(age_ns, 0),
+        .born_ns = birth_ns(stat),
     };
 }
 

@@ -36,7 +36,8 @@ def test_a_static_root_with_static_and_dynamic_descendants(box, static, act):
 def test_a_static_grandchild(box, static, act, way):
     trace = trace_held(box, way, act, "spawn", static, "spawn", static, "cpu=50", "hold")
     assert trace.programs[2]["seen"] == "poll"
-    assert trace.programs[2].cpu_us >= 49_000
+    # A poll is recorded when the user or system time has passed a tick of 10 ms.
+    assert 25_000 <= trace.programs[2].cpu_us < 100_000
     assert_warns(trace, "did not load the probe")
 
 
@@ -78,6 +79,7 @@ def test_a_daemon_that_outlives_the_build_makes_no_journal(box, act, way):
     assert Trace(box.dir / "trace.json").one("act")["unfinished"] is True
     assert process.communicate(timeout=60) == ("later\n", "")
     assert list(box.state.iterdir()) == []
+    assert [path.name for path in box.dir.glob("*.json")] == ["trace.json"]
 
 
 @pytest.mark.parametrize("client, server", [

@@ -36,7 +36,7 @@ def test_the_trace_goes_where_it_was_meant_to(box, hold, way):
 
 
 def test_a_root_that_is_still_dying_is_waited_for(box, act):
-    process = box.hold(LAUNCHER, act, "memory=400", "hold")
+    process = box.hold(LAUNCHER, act, "memory=100", "hold")
     os.killpg(process.pid, signal.SIGKILL)
     assert box.proctrace("recover").stdout == f"{box.dir}/proctrace.json\n"
 

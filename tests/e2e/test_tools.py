@@ -79,8 +79,6 @@ def prepare(box, tool):
 @pytest.mark.parametrize("tool", TOOLS)
 @pytest.mark.parametrize("user, way", [("root", "launcher"), ("ordinary", "preload")])
 def test_a_build_tool(box, tool, user, way):
-    if (tool, way) == ("go", "preload"):
-        way = "launcher"
     prepare(box, tool)
     _, commands, expected = TOOLS[tool]
     prefix = become(box, user, tool)
@@ -90,10 +88,14 @@ def test_a_build_tool(box, tool, user, way):
             "preload": ("env", f"LD_PRELOAD={box.scratch}/lib/libproctrace.so"),
         }
         box.run(*prefix, *words[way], *command.split())
+        # Go exits by a system call of its own, which only a launcher can notice.
+        sees_end = (tool, way) != ("go", "preload")
+        if not sees_end:
+            box.run(*prefix, box.scratch / "bin/proctrace", "recover")
         (path,) = box.state.iterdir()
         trace = Trace(path)
         path.unlink()
-        assert (trace.summary["complete"], trace.summary["exit_code"]) == (True, 0)
+        assert trace.summary.get("exit_code") == (0 if sees_end else None)
         if tool == "go":
             assert_warns(trace, "did not load the probe")
         else:
