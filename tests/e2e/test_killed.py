@@ -53,9 +53,10 @@ def test_an_interrupted_build_names_what_was_running(box, act, way, tool, name, 
     status = process.wait(timeout=TIMEOUT_S)
 
     trace = Trace(box.dir / "trace.json")
-    if tool == "make":
-        assert (status, trace.summary["signal"]) == (-number, number)
+    if status < 0:
+        assert trace.summary["signal"] == -status == number
     else:
+        # ninja exits. So does make, traced or not, when its handler interrupts its own wait.
         assert trace.summary["exit_code"] == status > 0
     assert trace.summary["complete"] is True
     assert trace.one("true")["exit_code"] == 0
