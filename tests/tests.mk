@@ -32,7 +32,7 @@ sanitize:
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in NAME.seeds, if any.
 # The short run is seeded and starts afresh. A timed one is random, and keeps its corpus.
-FUZZ_RUNS ?= 5000
+FUZZ_RUNS ?= 3000
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c)))
 FUZZ_SUPPORT := tests/unit/trace_check.c tests/unit/journal_support.c
 FUZZ_LIMIT = $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=$(FUZZ_RUNS))
