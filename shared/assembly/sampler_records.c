@@ -75,6 +75,22 @@ static void apply_sample(struct assembly *assembly, struct record *record)
     }
 }
 
+/* A birth time that is up to a tick early must not give a child to an earlier program. */
+static void date_after_parent(struct assembly *assembly, uint32_t index)
+{
+    struct process *child = process_at(assembly, index);
+
+    if (child->program != NO_PROGRAM || child->parent == NO_PROCESS)
+        return;
+
+    const struct program *parent = process_program(assembly, child->parent);
+    int64_t latest_us = MIN_OF(child->born_us + TICK_US, assembly->now_us);
+    int64_t earliest_us = parent && parent->start_us <= latest_us
+                              ? parent->start_us
+                              : process_at(assembly, child->parent)->born_us;
+    child->born_us = MAX_OF(child->born_us, MIN_OF(earliest_us, latest_us));
+}
+
 /* The process that was sighted, which is added if it is new; NO_PROCESS if it has ended since. */
 static uint32_t find_sighted(struct assembly *assembly, const struct record_sighting *sighting)
 {
@@ -92,6 +108,7 @@ static uint32_t find_sighted(struct assembly *assembly, const struct record_sigh
     else if (known->program == NO_PROGRAM)
         process_at(assembly, process)->born_us = MIN_OF(known->born_us, born_us);
     processes_adopt(assembly, process, sighting->subject);
+    date_after_parent(assembly, process);
     process_at(assembly, process)->live->last_seen_us = assembly->now_us;
     return process;
 }
