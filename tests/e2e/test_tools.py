@@ -28,7 +28,8 @@ TOOLS = {
     "automake": (["c", "automake"], ["autoreconf -i", "./configure", "make"], "cc1"),
     "cargo": (["cargo"], ["cargo build --offline"], "build-script-build"),
     "npm": (["c", "npm"], ["npm run build --offline --no-update-notifier"], "cc1"),
-    "go": (["go"], ["go build"], "link"),
+    # Polling can miss a quick link. `env` loads the probe, and so reports what it runs.
+    "go": (["go"], ["go build -toolexec=env"], "link"),
     "ccache": (["c"], ["make CC=./cached"], "ccache"),
 }
 
@@ -106,8 +107,8 @@ def test_a_build_tool(box, tool, user, way):
 
 def test_a_go_program_as_a_root_and_as_a_child(box):
     prepare(box, "go")
-    trace = box.trace("sh", "-c", "go build && ./hello; :")
-    assert trace.one("link") in trace.descendants(trace.one("go", "build"))
+    trace = box.trace("sh", "-c", "go build -toolexec=env && ./hello; :")
+    assert trace.one("link", "-o") in trace.descendants(trace.one("go", "build"))
     assert trace.one("hello")["exit_code"] == 0
     trace = box.trace("./hello")
     assert (trace.root.program, trace.summary["exit_code"]) == ("hello", 0)
