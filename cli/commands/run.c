@@ -27,6 +27,7 @@ enum {
     OPTION_INTERVAL,
     OPTION_METADATA,
     OPTION_QUIET,
+    OPTION_NO_FILES,
 };
 
 static const struct option_spec options[] = {
@@ -37,6 +38,8 @@ static const struct option_spec options[] = {
     [OPTION_METADATA] = {"metadata", 0, "K:V,K:V", "Store these values in the trace",
                          .variable = "PROCTRACE_METADATA"},
     [OPTION_QUIET] = {"quiet", 'q', NULL, "Print no summary", .variable = "PROCTRACE_QUIET"},
+    [OPTION_NO_FILES] = {"no-files", 0, NULL, "Do not record which files programs read and write",
+                         .variable = "PROCTRACE_NO_FILES"},
     {0},
 };
 
@@ -62,6 +65,7 @@ static bool read_settings(struct run *run, struct error *err)
         .placement = output ? PLACE_REPLACE : PLACE_KEEP_OLD,
         .metadata = values[OPTION_METADATA],
         .interval_ns = SESSION_DEFAULT_INTERVAL_NS,
+        .ticket_flags = values[OPTION_NO_FILES] ? 0 : TICKET_FILES,
     };
     /* The variable outlives one command, and every build under it must keep its trace. */
     if (output && output == getenv("PROCTRACE_OUTPUT"))

@@ -1,5 +1,6 @@
 #include "preload/probe/recorder.h"
 
+#include "preload/probe/files.h"
 #include "preload/probe/state.h"
 #include "shared/bare/measure.h"
 #include "shared/bare/sys.h"
@@ -91,7 +92,7 @@ static struct record_snapshot take_snapshot(bool with_peak)
 
 int recorder_note_start(const char *path, char *const *argv)
 {
-    struct record_start body = {.self = measure_usage(RUSAGE_SELF)};
+    struct record_start body = {measure_usage(RUSAGE_SELF), files_given(path, true)};
 
     probe.start_max_rss_bytes = body.self.max_rss_bytes;
     return send_command(RECORD_START, &body, sizeof body,
@@ -121,6 +122,8 @@ void recorder_note_spawn(int32_t child, int64_t begun_ns, const struct command_l
     body.silent = command->silent;
     body.snapshot.self = measure_usage(RUSAGE_SELF);
     body.snapshot.peak_bytes = command->silent ? own_peak_bytes(&body.snapshot.self) : UNMEASURED;
+    if (command->silent)
+        body.given = files_given(command->path, false);
     send_command(RECORD_SPAWN, &body, sizeof body, command);
 }
 
@@ -130,6 +133,8 @@ void recorder_note_exec(const struct command_line *command)
     struct record_launch body = {.begun_ns = sys_now_ns(), .silent = command->silent};
 
     body.snapshot = take_snapshot(ends_a_program);
+    if (command->silent)
+        body.given = files_given(command->path, true);
     send_command(RECORD_EXEC, &body, sizeof body, command);
 }
 

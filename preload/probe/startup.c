@@ -1,5 +1,6 @@
 /* The probe's constructor: joins the build that this process is in, or starts one. */
 #include "preload/probe/ending.h"
+#include "preload/probe/files.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
@@ -81,6 +82,7 @@ static int join_build(const char *ticket, const char *path, char *const *argv)
     if (result == -ENOENT || result == -EACCES || result == -EROFS)
         return result;
     probe.preload.ticket = copy;
+    files_note_libraries();
     ending_watch();
     probe.start_cost_ns = sys_now_ns() - probe.start_ns;
     root_start();

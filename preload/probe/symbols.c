@@ -48,6 +48,16 @@ const char *symbols_own_path(void)
     return object ? object->l_name : NULL;
 }
 
+void symbols_visit_libraries(void (*visit)(const char *path))
+{
+    const struct link_map *program = first_object();
+
+    for (const struct link_map *object = program ? program->l_next : NULL; object;
+         object = object->l_next)
+        if (object->l_ld != _DYNAMIC && object->l_name)
+            visit(object->l_name);
+}
+
 static struct symbol_table table_of(const struct link_map *object)
 {
     struct symbol_table table = {.base = object->l_addr};

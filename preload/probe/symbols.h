@@ -24,4 +24,6 @@ any_function symbols_next(any_function *cache, const char *name, const char *ver
 const void *symbols_find(const char *name);
 /* The path that the probe was loaded by; NULL if unknown. */
 const char *symbols_own_path(void);
+/* Gives the path of each other library. For start-up only. */
+void symbols_visit_libraries(void (*visit)(const char *path));
 bool symbols_libc_is_glibc(void);

@@ -5,6 +5,7 @@
 #include "shared/session/session.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *setting(const char *name)
@@ -12,6 +13,13 @@ static const char *setting(const char *name)
     const char *value = getenv(name);
 
     return value && *value ? value : NULL;
+}
+
+static bool is_on(const char *name)
+{
+    const char *value = setting(name);
+
+    return value && strcmp(value, "0") != 0;
 }
 
 bool automatic_begin(const char *tool, char ticket[TICKET_MAX_SIZE])
@@ -22,7 +30,7 @@ bool automatic_begin(const char *tool, char ticket[TICKET_MAX_SIZE])
         .placement = PLACE_AUTOMATIC,
         .metadata = setting("PROCTRACE_METADATA"),
         .interval_ns = SESSION_DEFAULT_INTERVAL_NS,
-        .ticket_flags = TICKET_AUTOMATIC,
+        .ticket_flags = TICKET_AUTOMATIC | (is_on("PROCTRACE_NO_FILES") ? 0 : TICKET_FILES),
     };
     struct error bad_setting = {""}, err;
     char absolute[PATH_MAX];

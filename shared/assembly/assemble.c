@@ -1,6 +1,7 @@
 #include "shared/assembly/assemble.h"
 
 #include "shared/assembly/command.h"
+#include "shared/assembly/files.h"
 #include "shared/assembly/lifecycle.h"
 #include "shared/assembly/processes.h"
 #include "shared/assembly/usage.h"
@@ -78,6 +79,7 @@ static bool apply_begin(struct assembly *assembly, struct record *record, const 
         facts->placement = body.placement;
     }
     facts->prune = body.prune;
+    assembly->build->has_files = body.records_files;
     facts->interval_us = MAX_OF(assembly_bounded(body.interval_ns) / NS_PER_US, US_PER_MS);
     build_parse_metadata(assembly->build, record_take_text(record));
 
@@ -99,6 +101,7 @@ static void apply(struct assembly *assembly, struct record *record)
     probe_records_apply(assembly, record);
     child_records_apply(assembly, record);
     sampler_records_apply(assembly, record);
+    files_apply(assembly, record);
 }
 
 static bool starts_like_a_journal(int fd)
@@ -161,6 +164,7 @@ static void conclude(struct assembly *assembly, uint64_t damaged_bytes)
     }
     assembly->facts->process_count = assembly->processes.count;
     totals_fill(assembly);
+    files_store(assembly);
     tree_arrange(assembly);
     clip_counters(build);
 }
@@ -181,6 +185,7 @@ bool assemble_build(int fd, const char *path, const struct progress *progress, s
         lifecycle_settle(&assembly, i, ENDING_UNFINISHED);
     if (read)
         conclude(&assembly, reader.damaged_bytes);
+    files_free(&assembly);
     map_free(&assembly.counter_by_id);
     buffer_free(&assembly.scratch);
     free(assembly.processes.items);

@@ -77,12 +77,28 @@ struct process {
     bool reaped;
 };
 
+/* A file that the build wrote. */
+struct written_file {
+    const char *path;
+    uint32_t last_writer, last_reader; /* programs */
+    uint32_t opener;                   /* the process that last opened it for writing */
+};
+
+struct file_access {
+    uint32_t program;
+    uint32_t file : 31;
+    uint32_t is_output : 1;
+};
+
 struct assembly {
     struct build *build;
     struct journal_facts *facts;
     ARRAY(struct process) processes; /* the first is the root */
     struct map process_by_pid;       /* the latest to have had it */
     struct map counter_by_id;
+    ARRAY(struct written_file) files;
+    ARRAY(struct file_access) accesses;
+    struct map file_by_id;
     struct buffer scratch;
     struct record_process root;
     int64_t origin_ns;      /* the monotonic time at which the build began */

@@ -1,6 +1,7 @@
 #include "shared/assembly/lifecycle.h"
 
 #include "shared/assembly/command.h"
+#include "shared/assembly/files.h"
 #include "shared/assembly/points.h"
 #include "shared/assembly/processes.h"
 #include "shared/assembly/usage.h"
@@ -119,6 +120,7 @@ void lifecycle_begin_launched(struct assembly *assembly, uint32_t process,
     struct live *live = process_at(assembly, process)->live;
 
     lifecycle_begin_program(assembly, process, command, start_us, SEEN_PARENT);
+    files_note_given(assembly, process, &launch->given);
     live->silent = launch->silent;
     live->inherited_rss_bytes = lifecycle_inherited_rss(launch);
 }

@@ -1,6 +1,7 @@
 /* The records that processes write about themselves. */
 #include "shared/assembly/author.h"
 #include "shared/assembly/command.h"
+#include "shared/assembly/files.h"
 #include "shared/assembly/lifecycle.h"
 #include "shared/assembly/processes.h"
 #include "shared/assembly/strays.h"
@@ -48,6 +49,7 @@ static void apply_start(struct assembly *assembly, struct record *record)
         lifecycle_note_usage(assembly, process, body.self);
         lifecycle_begin_program(assembly, process, &command, assembly->now_us, SEEN_PROBE);
     }
+    files_note_given(assembly, process, &body.given);
     live->polls_count_from_us = assembly->now_us;
     live->inherited_rss_bytes =
         MIN_OF(live->inherited_rss_bytes, assembly_bounded(body.self.max_rss_bytes));

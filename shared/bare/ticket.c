@@ -7,6 +7,7 @@ enum field {
     FIELD_ROOT_PID_SPACE,
     FIELD_FLAGS,
     FIELD_INTERVAL,
+    FIELD_START_TIME,
     FIELD_COUNT,
 };
 
@@ -27,6 +28,7 @@ bool ticket_parse(const char *text, struct ticket *ticket)
         .root_pid_space = (uint32_t)fields[FIELD_ROOT_PID_SPACE],
         .flags = (uint32_t)fields[FIELD_FLAGS],
         .interval_ns = fields[FIELD_INTERVAL],
+        .start_time_ns = fields[FIELD_START_TIME],
         .journal = text,
     };
     return ticket->interval_ns > 0;
@@ -39,6 +41,7 @@ bool ticket_format(const struct ticket *ticket, char text[TICKET_MAX_SIZE])
         [FIELD_ROOT_PID_SPACE] = ticket->root_pid_space,
         [FIELD_FLAGS] = ticket->flags,
         [FIELD_INTERVAL] = ticket->interval_ns,
+        [FIELD_START_TIME] = ticket->start_time_ns,
     };
     struct chars out = chars_in(text, TICKET_MAX_SIZE);
 

@@ -15,6 +15,7 @@ enum {
 
 enum ticket_flag {
     TICKET_AUTOMATIC = 1, /* LD_PRELOAD is the user's own, so new builds may follow this one */
+    TICKET_FILES = 2,     /* record file use */
 };
 
 struct ticket {
@@ -22,6 +23,7 @@ struct ticket {
     uint32_t root_pid_space;
     uint32_t flags;
     int64_t interval_ns;
+    int64_t start_time_ns; /* since the epoch */
     const char *journal;
 };
 

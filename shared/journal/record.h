@@ -34,6 +34,7 @@ enum record_type {
     RECORD_POLL = 17,     /* no body; tail: record_poll entries */
     RECORD_WARNING = 18,  /* no body; tail: text */
     RECORD_PLACED = 19,   /* a trace was written while the root lived; no body; tail: its path */
+    RECORD_FILE = 20,     /* tail: its absolute path, unless it was only read */
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */
@@ -86,10 +87,19 @@ struct record_begin {
     int64_t interval_ns;
     int64_t boot_ns; /* since boot, to tell the root from a later use of its pid */
     struct record_usage self, children; /* used before the build began */
+    uint64_t records_files;
+};
+
+/* Identities of the files that a program has without opening them; 0 for one that the build cannot
+ * have written. */
+struct record_given {
+    uint64_t program;
+    uint64_t input, output; /* its standard streams */
 };
 
 struct record_start {
     struct record_usage self;
+    struct record_given given;
 };
 
 struct record_fork {
@@ -102,6 +112,7 @@ struct record_launch {
     int32_t child_pid;               /* spawn only */
     uint32_t silent;                 /* the program is not expected to report itself */
     struct record_snapshot snapshot; /* the caller's; for a spawn, only its memory */
+    struct record_given given;       /* only for a silent program */
 };
 
 struct record_exit {
@@ -129,6 +140,18 @@ struct record_shell {
 struct record_peak {
     int64_t pid;
     int64_t peak_bytes;
+};
+
+enum file_use {
+    FILE_READ = 1, /* may be combined with the next */
+    FILE_WRITTEN = 2,
+    FILE_RENAMED = 4,
+    FILE_LINKED = 8,
+};
+
+struct record_file {
+    uint64_t id; /* a hash of its device, inode and time of birth; never 0 */
+    uint64_t use;
 };
 
 struct record_counter {

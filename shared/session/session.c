@@ -98,6 +98,7 @@ bool session_create(struct session *session, const struct session_settings *sett
     char folder[PATH_MAX];
 
     session->settings = *settings;
+    session->start_time_ns = sys_clock_ns(CLOCK_REALTIME);
     session->folder_problem.message[0] = '\0';
     for (enum folder_choice choice = 0; choice < FOLDER_CHOICES; choice++) {
         if (!folder_path(choice, folder))
@@ -134,6 +135,7 @@ static int write_begin(const struct session *session, const struct record_origin
         .boot_ns = sys_clock_ns(CLOCK_BOOTTIME),
         .self = measure_usage(RUSAGE_SELF),
         .children = measure_usage(RUSAGE_CHILDREN),
+        .records_files = (settings->ticket_flags & TICKET_FILES) != 0,
     };
     char boot_id[48];
     struct draft draft;
@@ -158,6 +160,7 @@ struct ticket session_ticket(const struct session *session, struct record_proces
         .root_pid_space = root.pid_space,
         .flags = session->settings.ticket_flags,
         .interval_ns = session->settings.interval_ns,
+        .start_time_ns = session->start_time_ns,
         .journal = session->journal,
     };
 }

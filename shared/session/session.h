@@ -23,6 +23,7 @@ struct session {
     struct session_settings settings;
     char journal[PATH_MAX];
     int fd; /* the caller's to close */
+    int64_t start_time_ns;
     bool in_own_folder;
     struct error folder_problem; /* why PROCTRACE_DIR was passed over; empty if it was not */
 };

@@ -27,6 +27,8 @@ enum field {
     FIELD_FORKED,
     FIELD_IN_PLACE,
     FIELD_SEEN,
+    FIELD_OUTPUTS,
+    FIELD_INPUTS,
     FIELD_USAGE,
     FIELD_METADATA,
     FIELD_COUNT,
@@ -55,6 +57,8 @@ static const struct {
     [FIELD_FORKED] = {"forked", JSON_TRUE},
     [FIELD_IN_PLACE] = {"in_place", JSON_TRUE},
     [FIELD_SEEN] = {"seen", JSON_STRING},
+    [FIELD_OUTPUTS] = {"outputs", JSON_ARRAY},
+    [FIELD_INPUTS] = {"inputs", JSON_ARRAY},
     [FIELD_USAGE] = {"usage", JSON_ARRAY},
     [FIELD_METADATA] = {"metadata", JSON_OBJECT},
 };
@@ -74,7 +78,7 @@ struct slice_maker {
     /* An args object for each set of fields met so far. They all share `values`. */
     json_t *shapes;
     struct map shape_by_fields;
-    json_t *words; /* strings for argv, as many as the longest had */
+    json_t *spare_strings[FIELD_COUNT]; /* for a list, as many as the longest had */
     struct buffer scratch;
 };
 
@@ -118,20 +122,22 @@ struct slice_maker *slice_maker_open(const struct build *build)
     maker->start = json_object_get(maker->event, "ts");
     maker->length = json_object_get(maker->event, "dur");
     maker->shapes = trace_json_checked(json_array());
-    maker->words = trace_json_checked(json_array());
-    for (size_t i = 0; i < FIELD_COUNT; i++)
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
         maker->values[i] = trace_json_checked(blank_value(fields[i].type));
+        maker->spare_strings[i] = trace_json_checked(json_array());
+    }
     copy_metadata(maker->values[FIELD_METADATA], build);
     return maker;
 }
 
 void slice_maker_close(struct slice_maker *maker)
 {
-    for (size_t i = 0; i < FIELD_COUNT; i++)
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
         json_decref(maker->values[i]);
+        json_decref(maker->spare_strings[i]);
+    }
     json_decref(maker->event);
     json_decref(maker->shapes);
-    json_decref(maker->words);
     map_free(&maker->shape_by_fields);
     buffer_free(&maker->scratch);
     free(maker);
@@ -175,21 +181,39 @@ static void set_text(struct slice_maker *maker, enum field field, const char *te
         store_text(maker, maker->values[field], text);
 }
 
+/* Gives the field's array that many strings, which are kept for later events. */
+static json_t *resize_list(struct slice_maker *maker, enum field field, size_t count)
+{
+    json_t *list = maker->values[field], *spare = maker->spare_strings[field];
+
+    for (size_t size = json_array_size(list); size > count; size--)
+        json_array_remove(list, size - 1);
+    for (size_t size = json_array_size(list); size < count; size++) {
+        if (size == json_array_size(spare))
+            trace_json_append(spare, json_string(""));
+        trace_json_append(list, json_incref(json_array_get(spare, size)));
+    }
+    return list;
+}
+
 static void set_argv(struct slice_maker *maker, const struct program *program)
 {
-    json_t *argv = maker->values[FIELD_ARGV];
+    json_t *argv = resize_list(maker, FIELD_ARGV, program->argc);
     const char *arg = program->argv;
 
     set_flag(maker, FIELD_ARGV, true);
-    for (size_t size = json_array_size(argv); size > program->argc; size--)
-        json_array_remove(argv, size - 1);
-    for (size_t size = json_array_size(argv); size < program->argc; size++) {
-        if (size == json_array_size(maker->words))
-            trace_json_append(maker->words, json_string(""));
-        trace_json_append(argv, json_incref(json_array_get(maker->words, size)));
-    }
     for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg))
         store_text(maker, json_array_get(argv, i), arg);
+}
+
+static void set_paths(struct slice_maker *maker, enum field field, const struct program *program,
+                      uint32_t first, uint32_t count)
+{
+    json_t *list = resize_list(maker, field, count);
+
+    set_flag(maker, field, count > 0);
+    for (uint32_t i = 0; i < count; i++)
+        store_text(maker, json_array_get(list, i), program->files[first + i]);
 }
 
 static void set_usage(struct slice_maker *maker, const struct program *program)
@@ -235,6 +259,8 @@ static void set_fields(struct slice_maker *maker, uint32_t index)
     set_flag(maker, FIELD_IN_PLACE, program->in_place);
     if (program->seen < ARRAY_LEN(seen_names))
         set_text(maker, FIELD_SEEN, seen_names[program->seen]);
+    set_paths(maker, FIELD_OUTPUTS, program, 0, program->output_count);
+    set_paths(maker, FIELD_INPUTS, program, program->output_count, program->input_count);
     set_usage(maker, program);
     set_flag(maker, FIELD_METADATA, index == 0);
 }

@@ -123,6 +123,7 @@ static json_t *summary_event(const struct build *build)
         trace_json_set(args, build->ending == ENDING_EXIT ? "exit_code" : "signal",
                        json_integer(build->status));
     trace_json_set(args, "complete", json_boolean(build->complete));
+    trace_json_set(args, "files", json_boolean(build->has_files));
     if (build->end_us >= 0)
         trace_json_set(args, "end_us", json_integer(build->end_us));
     if (build->cpu_attributed >= 0 && isfinite(build->cpu_attributed))

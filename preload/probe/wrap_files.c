@@ -1,0 +1,123 @@
+/* The many names under which programs open, rename and link files. */
+#include "preload/probe/files.h"
+#include "preload/probe/symbols.h"
+#include "shared/bare/sys.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* On a 64-bit system a name that ends in 64 is the same function, and musl may lack it. */
+#define NEXT_OR(name, plain) (NEXT(name) ? NEXT(name) : NEXT(plain))
+
+static int opened(int fd, const char *path, int flags)
+{
+    if (fd >= 0)
+        files_note_open(fd, path, flags);
+    return fd;
+}
+
+/* The mode is passed on whether or not the caller gave one: libc reads it only when it must. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
+#define WRAP_OPEN(name, plain, parameters, arguments)               \
+    EXPORT int name parameters                                      \
+    {                                                               \
+        va_list rest;                                               \
+        va_start(rest, flags);                                      \
+        mode_t mode = va_arg(rest, mode_t);                         \
+        va_end(rest);                                               \
+        return opened(NEXT_OR(name, plain) arguments, path, flags); \
+    }
+
+#define WRAP_FIXED_OPEN(name, plain, parameters, arguments, open_flags)  \
+    int name parameters;                                                 \
+    EXPORT int name parameters                                           \
+    {                                                                    \
+        return opened(NEXT_OR(name, plain) arguments, path, open_flags); \
+    }
+
+#define WRAP_STREAM(name, plain, parameters, arguments)                   \
+    EXPORT FILE *name parameters                                          \
+    {                                                                     \
+        return opened_stream(NEXT_OR(name, plain) arguments, path, mode); \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+WRAP_OPEN(open, open, (const char *path, int flags, ...), (path, flags, mode))
+WRAP_OPEN(open64, open, (const char *path, int flags, ...), (path, flags, mode))
+WRAP_OPEN(openat, openat, (int at, const char *path, int flags, ...), (at, path, flags, mode))
+WRAP_OPEN(openat64, openat, (int at, const char *path, int flags, ...), (at, path, flags, mode))
+
+/* What _FORTIFY_SOURCE turns those into. */
+WRAP_FIXED_OPEN(__open_2, __open_2, (const char *path, int flags), (path, flags), flags)
+WRAP_FIXED_OPEN(__open64_2, __open_2, (const char *path, int flags), (path, flags), flags)
+WRAP_FIXED_OPEN(__openat_2, __openat_2, (int at, const char *path, int flags), (at, path, flags),
+                flags)
+WRAP_FIXED_OPEN(__openat64_2, __openat_2, (int at, const char *path, int flags), (at, path, flags),
+                flags)
+
+WRAP_FIXED_OPEN(creat, creat, (const char *path, mode_t mode), (path, mode), O_WRONLY)
+WRAP_FIXED_OPEN(creat64, creat, (const char *path, mode_t mode), (path, mode), O_WRONLY)
+
+#define WRAP_TEMPORARY(name, parameters, arguments)              \
+    WRAP_FIXED_OPEN(name, name, parameters, arguments, O_WRONLY) \
+    WRAP_FIXED_OPEN(name##64, name, parameters, arguments, O_WRONLY)
+
+WRAP_TEMPORARY(mkstemp, (char *path), (path))
+WRAP_TEMPORARY(mkstemps, (char *path, int suffix), (path, suffix))
+WRAP_TEMPORARY(mkostemp, (char *path, int flags), (path, flags))
+WRAP_TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, flags))
+
+static FILE *opened_stream(FILE *stream, const char *path, const char *mode)
+{
+    if (!stream)
+        return NULL;
+
+    int access = strchr(mode, '+') ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY;
+    files_note_open(NEXT(fileno)(stream), path, access | (*mode == 'a' ? O_APPEND : 0));
+    return stream;
+}
+
+WRAP_STREAM(fopen, fopen, (const char *path, const char *mode), (path, mode))
+WRAP_STREAM(fopen64, fopen, (const char *path, const char *mode), (path, mode))
+WRAP_STREAM(freopen, freopen, (const char *path, const char *mode, FILE *old), (path, mode, old))
+WRAP_STREAM(freopen64, freopen, (const char *path, const char *mode, FILE *old), (path, mode, old))
+
+static int named(int result, int dir_fd, const char *path, enum file_use use)
+{
+    if (result == 0)
+        files_note_name(dir_fd, path, use);
+    return result;
+}
+
+EXPORT int rename(const char *from, const char *to)
+{
+    return named(NEXT(rename)(from, to), AT_FDCWD, to, FILE_RENAMED);
+}
+
+EXPORT int renameat(int from_fd, const char *from, int to_fd, const char *to)
+{
+    return named(NEXT(renameat)(from_fd, from, to_fd, to), to_fd, to, FILE_RENAMED);
+}
+
+/* glibc has it from 2.28 on. */
+EXPORT int renameat2(int from_fd, const char *from, int to_fd, const char *to, unsigned flags)
+{
+    int result = NEXT(renameat2)
+                     ? NEXT(renameat2)(from_fd, from, to_fd, to, flags)
+                     : (int)NEXT(syscall)(SYS_renameat2, from_fd, from, to_fd, to, flags);
+
+    return named(result, to_fd, to, FILE_RENAMED);
+}
+
+EXPORT int link(const char *from, const char *to)
+{
+    return named(NEXT(link)(from, to), AT_FDCWD, to, FILE_LINKED);
+}
+
+EXPORT int linkat(int from_fd, const char *from, int to_fd, const char *to, int flags)
+{
+    return named(NEXT(linkat)(from_fd, from, to_fd, to, flags), to_fd, to, FILE_LINKED);
+}

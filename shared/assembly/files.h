@@ -1,0 +1,16 @@
+/* files: turns records of file use into each program's outputs and inputs.
+ *
+ * Records name a file by an identity, which renames and links do not change. The model has paths
+ * alone, so a file goes by its last name for everyone who touched it. */
+#pragma once
+
+#include "shared/assembly/assembly.h"
+
+/* Takes RECORD_FILE, and ignores the rest. */
+void files_apply(struct assembly *assembly, struct record *record);
+/* For a program that has just begun in that process. */
+void files_note_given(struct assembly *assembly, uint32_t process,
+                      const struct record_given *given);
+/* Gives the programs their lists, before tree_arrange moves them. */
+void files_store(struct assembly *assembly);
+void files_free(struct assembly *assembly);

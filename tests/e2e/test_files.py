@@ -1,0 +1,120 @@
+"""What each program wrote, and which of the build's own files it read or ran."""
+
+import os
+
+import pytest
+
+from support import need
+
+pytestmark = pytest.mark.unsanitized
+
+
+def used(trace, box, key, name):
+    """The files in the working folder under `key`, of each program of that name, in order."""
+    return [
+        sorted(os.path.relpath(path, box.dir) for path in args.get(key, ())
+               if path.startswith(f"{box.dir}/"))
+        for args in trace.programs if os.path.basename(args["exe"]) == name
+    ]
+
+
+@pytest.mark.parametrize("function", [
+    "open", "open64", "openat", "openat64", "__open_2", "__openat64_2", "fopen", "fopen64",
+    "freopen",
+])
+def test_each_way_to_read(box, program, function):
+    trace = box.trace("sh", "-c", f"echo x > made; {program('files')} {function} made; true")
+    assert used(trace, box, "inputs", "files") == [["made"]]
+    assert used(trace, box, "outputs", "files") == [[]]
+
+
+@pytest.mark.parametrize("call", [
+    "creat", "fopen_w", "openat_w", "rename tXXXXXX", "renameat tXXXXXX", "renameat2 tXXXXXX",
+    "linkat -",
+])
+def test_each_way_to_write(box, program, call):
+    trace = box.trace("sh", "-c", f"{program('files')} {call} out; cat out; true")
+    assert used(trace, box, "outputs", "files") == [["out"]]
+    assert used(trace, box, "inputs", "files") == [[]]
+    assert used(trace, box, "inputs", "cat") == [["out"]]
+
+
+def test_sources_are_not_inputs_even_if_new(box):
+    box.write("source", "x")
+    assert used(box.trace("sh", "-c", "cat source; true"), box, "inputs", "cat") == [[]]
+
+
+@pytest.mark.parametrize("shell", ["dash", "bash"])
+def test_redirections_belong_to_the_child(box, traced, shell):
+    need(shell)
+    trace = traced(shell, "-c", "seq 3 > numbers; sort < numbers > sorted; true")
+    assert used(trace, box, "outputs", "seq") == [["numbers"]]
+    assert used(trace, box, "inputs", "sort") == [["numbers"]]
+    assert used(trace, box, "outputs", "sort") == [["sorted"]]
+
+
+def test_an_inherited_log_and_appends_are_not_outputs(box):
+    trace = box.trace("sh", "-c", "sh -c 'seq 1; true' > log; /bin/echo x >> log; true")
+    assert used(trace, box, "outputs", "seq") == [[]]
+    assert used(trace, box, "outputs", "echo") == [[]]
+
+
+def test_a_file_goes_by_its_last_name(box):
+    trace = box.trace("sh", "-c", "seq 3 > tmp; mv tmp out; ln out hard; ln -s hard soft; "
+                      "mkdir sub; cd sub; cat ../soft; true")
+    assert used(trace, box, "outputs", "seq") == [["out"]]
+    assert used(trace, box, "inputs", "mv") == used(trace, box, "outputs", "mv") == [["out"]]
+    assert used(trace, box, "inputs", "cat") == [["out"]]
+
+
+def test_a_reused_inode_is_another_file(box):
+    script = "for n in 1 2 3 4 5; do seq 1 > f$n; cat f$n; stat -c %i f$n >&2; rm f$n; done"
+    trace = box.trace("sh", "-c", script)
+    assert used(trace, box, "inputs", "cat") == [[f"f{n}"] for n in range(1, 6)]
+    if len(set(trace.result.stderr.splitlines()[:5])) == 5:
+        pytest.skip("this file system reused no inode")
+
+
+def test_generated_headers_archives_libraries_and_tools(box):
+    box.write("a.c", '#include "made.h"\nint a(void) { return A; }')
+    box.write("b.c", "int b(void) { return 0; }")
+    box.write("tool.c", "int a(void), b(void); int main(void) { return a() + b(); }")
+    trace = box.trace("sh", "-ec", """
+        echo '#define A 0' > made.h; cc -c a.c; ar rcs liba.a a.o; cc -shared -fPIC b.c -o libb.so
+        cc tool.c -L. -la -lb -Wl,-rpath,$PWD -o tool; ./tool; true""")
+    assert used(trace, box, "inputs", "cc1")[0] == ["made.h"]
+    assert used(trace, box, "outputs", "as")[0] == ["a.o"]
+    assert used(trace, box, "inputs", "ar") == [["a.o"]]
+    assert "liba.a" in used(trace, box, "outputs", "ar")[0]
+    assert used(trace, box, "inputs", "ld")[-1] == ["liba.a", "libb.so"]
+    assert used(trace, box, "inputs", "tool") == [["libb.so", "tool"]]
+
+
+def test_a_static_tool_is_known_by_itself_and_its_redirection(box):
+    box.write("tool.c", "int main(void) { return 0; }")
+    trace = box.trace("sh", "-ec", "cc -static tool.c -o tool; ./tool > out; true")
+    assert used(trace, box, "inputs", "tool") == [["tool"]]
+    assert used(trace, box, "outputs", "tool") == [["out"]]
+
+
+def test_ccache_passes_dependencies_on_and_adds_none(box):
+    need("ccache")
+    box.write("a.c", '#include "made.h"\nint a = A;')
+    trace = box.trace(
+        "sh", "-ec", "echo '#define A 0' > made.h; ccache cc -c a.c; rm a.o; ccache cc -c a.c; "
+        "cat a.o > /dev/null", env={"CCACHE_DIR": box.dir / "store", "CCACHE_NODIRECT": 1},
+    )
+    assert len(used(trace, box, "outputs", "as")) == 1, "the second compile is a hit"
+    assert "a.o" in used(trace, box, "outputs", "ccache")[1]
+    assert used(trace, box, "inputs", "cc1")[-1] == ["made.h"]
+    inputs = {path for paths in used(trace, box, "inputs", "ccache") for path in paths}
+    assert not [path for path in inputs if path.startswith("store/") and "/tmp/" not in path]
+
+
+def test_no_files(box):
+    command = ("sh", "-c", "seq 1 > a; cat a; true")
+    for trace in (box.trace(*command, flags=["--no-files"]),
+                  box.trace_preloaded(*command, env={"PROCTRACE_NO_FILES": 1})):
+        assert trace.summary["files"] is False
+        assert not [args for args in trace.slices if "inputs" in args or "outputs" in args]
+    assert box.trace(*command).summary["files"] is True
