@@ -20,9 +20,11 @@ struct column {
 
 struct document;
 
-/* Text fits the terminal and has colour only there, unless NO_COLOR is set. HTML is a whole page.
- */
+/* Text fits the terminal and has colour only there, unless NO_COLOR is set. HTML is a whole page,
+ * and alone uses the title. Markdown stops short of the size of a pull-request comment. */
 struct document *document_open(FILE *out, enum format format, const char *title);
+/* The columns that a line may take; SIZE_MAX if there is no limit. */
+size_t document_width(const struct document *document);
 void document_heading(struct document *document, const char *format, ...) PRINTF_LIKE(2, 3);
 void document_paragraph(struct document *document, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Items that follow each other form one numbered list. */

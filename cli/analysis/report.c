@@ -1,0 +1,104 @@
+#include "cli/analysis/report.h"
+
+#include "shared/model/naming.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct totals totals_of(const struct build *build)
+{
+    const struct counter_point *peak =
+        counter_peak(build_find_counter(build, COUNTER_BUILD_MEMORY));
+    struct totals totals = {
+        .wall_us = build->end_us,
+        .cpu_us = build->programs.count > 0 ? 0 : UNMEASURED,
+        .peak_memory_bytes = UNMEASURED,
+    };
+
+    if (peak && peak->value >= 0 && peak->value < (double)INT64_MAX) {
+        totals.peak_memory_bytes = (int64_t)peak->value;
+        totals.peak_memory_at_us = peak->time_us;
+    }
+    for (size_t i = 0; i < build->programs.count; i++) {
+        const struct program *program = &build->programs.items[i];
+
+        totals.cpu_us += program_cpu_us(program);
+        /* Samples can miss a short peak, and the build used at least what its largest program
+         * did. A program is usually largest as it ends. */
+        if (program->max_rss_bytes > totals.peak_memory_bytes) {
+            totals.peak_memory_bytes = program->max_rss_bytes;
+            totals.peak_memory_at_us = MAX_OF(program->start_us, program->end_us - 1);
+        }
+    }
+    if (totals.wall_us > 0 && totals.cpu_us > 0)
+        totals.parallelism = (double)totals.cpu_us / (double)totals.wall_us;
+    return totals;
+}
+
+static int compare_tools(const void *left, const void *right)
+{
+    const struct tool_total *a = left;
+    const struct tool_total *b = right;
+
+    return a->cpu_us != b->cpu_us ? COMPARE(b->cpu_us, a->cpu_us) : strcmp(a->name, b->name);
+}
+
+static struct tool_total *find_tool(struct report *report, struct map *by_name, const char *name)
+{
+    const char *interned = pool_intern(&report->pool, name);
+    uint32_t index = map_get(by_name, (uintptr_t)interned);
+
+    if (index == MAP_ABSENT) {
+        index = (uint32_t)report->tools.count;
+        map_put(by_name, (uintptr_t)interned, index);
+        *ARRAY_PUSH(&report->tools) =
+            (struct tool_total){.name = interned, .max_rss_bytes = UNMEASURED};
+    }
+    return &report->tools.items[index];
+}
+
+/* A step's weighted time goes to the program that it is named for. A fork is not another run. */
+static void total_tools(struct report *report)
+{
+    const struct build *build = report->build;
+    struct buffer name = {0};
+    struct map by_name = {0};
+
+    for (size_t i = 0; i < build->programs.count; i++) {
+        const struct program *program = &build->programs.items[i];
+        uint32_t step = report->steps.of_program[i];
+
+        buffer_truncate(&name, 0);
+        naming_add_tool(&name, program);
+
+        struct tool_total *tool = find_tool(report, &by_name, buffer_text(&name));
+        tool->count += !program->forked;
+        tool->cpu_us += program_cpu_us(program);
+        tool->max_rss_bytes = MAX_OF(tool->max_rss_bytes, program->max_rss_bytes);
+        if (step != NO_STEP && report->steps.items[step].main == i)
+            tool->weighted_us += report->steps.items[step].weighted_us;
+    }
+    mem_sort(report->tools.items, report->tools.count, sizeof *report->tools.items, compare_tools);
+    map_free(&by_name);
+    buffer_free(&name);
+}
+
+void report_make(const struct build *build, struct report *report)
+{
+    *report = (struct report){.build = build, .totals = totals_of(build)};
+    steps_find(build, &report->steps);
+    graph_infer(build, &report->steps, &report->graph);
+    critical_path_find(&report->steps, &report->graph, &report->path);
+    findings_find(build, &report->steps, &report->graph, &report->path, &report->findings);
+    total_tools(report);
+}
+
+void report_free(struct report *report)
+{
+    findings_free(&report->findings);
+    critical_path_free(&report->path);
+    graph_free(&report->graph);
+    steps_free(&report->steps);
+    free(report->tools.items);
+    pool_free(&report->pool);
+}

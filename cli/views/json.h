@@ -1,0 +1,43 @@
+/* json: what the commands' --format json has in common. Values are built with Jansson and the
+ * trace_json_ helpers. A value that is returned is a new reference; one that is passed is taken. */
+#pragma once
+
+#include "cli/analysis/report.h"
+#include "shared/base/buffer.h"
+#include "shared/trace/event.h"
+
+#include <stdio.h>
+
+/* One object, written a member at a time, so that a large array is never one tree. */
+struct json_stream {
+    FILE *out;
+    size_t members, items;
+    bool in_array;
+    struct buffer text;
+};
+
+struct json_stream json_stream_open(FILE *out);
+/* Keys are our own, and are not escaped. */
+void json_stream_set(struct json_stream *stream, const char *key, json_t *value);
+/* Sets every member of the object. */
+void json_stream_merge(struct json_stream *stream, json_t *object);
+/* Starts an array, which ends at the next call that is not json_stream_item. */
+void json_stream_array(struct json_stream *stream, const char *key);
+void json_stream_item(struct json_stream *stream, json_t *value);
+void json_stream_close(struct json_stream *stream);
+
+json_t *json_of_object(void);
+/* Exact to the microsecond, and may be negative. */
+json_t *json_of_seconds(int64_t us);
+/* Rounded to three places. */
+json_t *json_of_ratio(double ratio);
+/* Each leaves the key out if the value is negative, which means unmeasured. */
+void json_put_seconds(json_t *object, const char *key, int64_t us);
+void json_put_integer(json_t *object, const char *key, int64_t value);
+/* Leaves the key out if the text is NULL. */
+void json_put_text(json_t *object, const char *key, const char *text);
+
+/* wall_s, cpu_s, parallelism and peak_memory_bytes. */
+json_t *json_of_totals(const struct totals *totals);
+/* id, key, name, command, cwd, start_s, wall_s, cpu_s, max_rss_bytes, and exit_code or signal. */
+json_t *json_of_step(const struct build *build, const struct step *step, const char *key);
