@@ -1,0 +1,36 @@
+/* reading: what the parts of the trace reader share. reader.h is the way in. */
+#pragma once
+
+#include "cli/input/scanner.h"
+#include "shared/base/buffer.h"
+#include "shared/model/bounds.h"
+
+/* A slice's `id` and `parent`: the number, or the hash of the string. */
+struct slice_link {
+    int64_t id, parent;
+};
+
+#define NO_SLICE INT64_MIN
+
+struct reading {
+    struct build *build;
+    ARRAY(struct slice_link) links; /* one for each program */
+    struct map counter_by_name;     /* by the address of the interned name */
+    struct buffer scratch;
+    struct error fault; /* what is wrong with the last event */
+    bool has_metadata, has_summary;
+    bool says_in_place, says_files, says_complete;
+    bool lacks_names;
+};
+
+/* Each adds one event to the build. False, with `fault` set, if it cannot be used. */
+bool reading_add_event(struct reading *reading, const struct node *event);
+bool reading_add_slice(struct reading *reading, const struct node *event);
+/* Reads a whole number from 0 to `limit`. An absent one leaves `amount` as it was. */
+bool reading_amount(struct reading *reading, const struct node *node, int64_t limit,
+                    int64_t *amount);
+/* Reads `exit_code` or `signal`. With neither, both results stay as they were. */
+bool reading_ending(struct reading *reading, const struct node *args, enum ending *ending,
+                    int *status);
+/* Gives the model its invariants, and works out what the trace did not say. */
+void reading_settle(struct reading *reading, bool cut_short);

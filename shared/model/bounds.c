@@ -1,0 +1,26 @@
+#include "shared/model/bounds.h"
+
+#define BOUND_TOTAL_US 0x1p52
+#define BOUND_TOTAL_BYTES 0x1p62
+
+bool bounds_check_totals(const struct build *build, struct error *err)
+{
+    double total_us = 0, total_bytes = 0;
+
+    for (size_t i = 0; i < build->programs.count; i++) {
+        const struct program *program = &build->programs.items[i];
+        int64_t cpu_us = program_cpu_us(program), rss_bytes = program->max_rss_bytes;
+
+        for (uint32_t at = 0; at < program->point_count; at++) {
+            cpu_us = MAX_OF(cpu_us, program->points[at].cpu_us);
+            rss_bytes = MAX_OF(rss_bytes, program->points[at].rss_bytes);
+        }
+        total_us += (double)(program->end_us - program->start_us + cpu_us + program->cpu_wait_us);
+        total_bytes += (double)(rss_bytes + program->read_bytes + program->write_bytes);
+    }
+    if (total_us > BOUND_TOTAL_US)
+        return error_set(err, "its programs' times add up to more than the limit of 142 years");
+    if (total_bytes > BOUND_TOTAL_BYTES)
+        return error_set(err, "its programs' sizes add up to more than the limit of 4 EiB");
+    return true;
+}

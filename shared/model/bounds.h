@@ -1,0 +1,19 @@
+/* bounds: how large a build that was read may be. Within these, a sum over all its programs fits
+ * in 64 bits, also in nanoseconds. */
+#pragma once
+
+#include "shared/base/error.h"
+#include "shared/model/build.h"
+
+#define BOUND_TIME_US (INT64_C(1) << 48) /* nearly 9 years */
+#define BOUND_BYTES (INT64_C(1) << 56)
+#define BOUND_COUNTER_VALUE 0x1p56
+
+enum {
+    BOUND_PROGRAMS = 10000000,
+    BOUND_COUNTERS = 10000,
+    BOUND_CORES = 65536,
+};
+
+/* Takes a build whose single values are within bounds, and checks their sums. */
+bool bounds_check_totals(const struct build *build, struct error *err);
