@@ -7,6 +7,7 @@
 struct critical_step {
     uint32_t step;
     int64_t gain_us; /* the most that speeding it up shortens the path before another takes over */
+    int64_t length_us; /* its part of the path */
 };
 
 struct critical_path {

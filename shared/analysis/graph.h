@@ -11,7 +11,8 @@ enum edge_kind {
 struct edge {
     uint32_t from; /* an earlier step, so the order of steps is a topological one */
     uint8_t kind;  /* enum edge_kind */
-    /* How long before the other's end it could start. 0 but for pipelined work, like rustc's. */
+    /* How long before the other's end it could start. 0 but for pipelined work, like rustc's, and
+     * for a step of a nested scheduler, which starts while the step around it still runs. */
     int64_t overlap_us;
 };
 
@@ -22,3 +23,5 @@ struct graph {
 
 void graph_infer(const struct build *build, const struct steps *steps, struct graph *graph);
 void graph_free(struct graph *graph);
+/* How much of the other step's work (see step_work_us) must be done before this one can start. */
+int64_t graph_lead_us(const struct steps *steps, const struct edge *edge);

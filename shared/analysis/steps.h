@@ -20,7 +20,8 @@ struct step {
     /* It mostly waits for a nested scheduler, like `sh -c 'cd lib && make'`. That wait is not work:
      * it takes no job slot, and counts for no weighted time. */
     bool wraps_scheduler;
-    int64_t start_us, end_us;
+    int64_t start_us, end_us; /* of its first process, which is all that a scheduler waits for */
+    int64_t nested_us;        /* the part of that time in which a nested scheduler ran */
     int64_t cpu_us;
     int64_t cpu_wait_us;   /* how much longer it took for want of a core */
     int64_t max_rss_bytes; /* of its largest program; or UNMEASURED */
@@ -33,6 +34,10 @@ struct steps {
     uint32_t *of_program; /* each program's step, or NO_STEP */
     struct pool pool;
 };
+
+/* Its time without nested schedulers. A step that computes also loses its wait for a core, but one
+ * that mostly sleeps keeps its wall time. */
+int64_t step_work_us(const struct step *step);
 
 /* The steps point into the build, which must outlive them. */
 void steps_find(const struct build *build, struct steps *steps);

@@ -171,3 +171,11 @@ bool naming_is_scheduler(const struct program *program)
         return !tool_option_value(&call, "-E") && !tool_option_value(&call, "-P");
     return call.tool->schedules;
 }
+
+bool naming_is_shell(const struct program *program)
+{
+    /* A script's arguments start with its interpreter. */
+    struct words first_word = {program->argv, MIN_OF(program->argc, 1)};
+
+    return tool_of_command(first_word).tool->style == STYLE_SHELL;
+}

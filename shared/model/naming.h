@@ -11,3 +11,5 @@ void naming_add_tool(struct buffer *out, const struct program *program);
 /* Whether it hands out work: make, ninja, cargo, a configure script, cmake when it configures or
  * builds (but not `cmake -E`), and so on. A fork of a scheduler is not one. */
 bool naming_is_scheduler(const struct program *program);
+/* Whether it is a shell, a shell script or a fork of one. */
+bool naming_is_shell(const struct program *program);

@@ -1,18 +1,9 @@
 #include "shared/trace/layout.h"
 
+#include "shared/base/heap.h"
 #include "shared/model/naming.h"
 
 #include <stdlib.h>
-
-struct heap_item {
-    int64_t key;
-    uint32_t lane;
-};
-
-/* The lowest key is first. */
-struct heap {
-    ARRAY(struct heap_item) nodes;
-};
 
 struct lane_group {
     ARRAY(uint32_t) innermost; /* for each lane, the deepest program that may still be open */
@@ -37,44 +28,17 @@ struct planner {
     struct lane_group schedulers, jobs;
 };
 
-static void heap_push(struct heap *heap, int64_t key, uint32_t lane)
-{
-    size_t slot = heap->nodes.count;
-
-    (void)ARRAY_PUSH(&heap->nodes);
-    for (; slot > 0 && heap->nodes.items[(slot - 1) / 2].key > key; slot = (slot - 1) / 2)
-        heap->nodes.items[slot] = heap->nodes.items[(slot - 1) / 2];
-    heap->nodes.items[slot] = (struct heap_item){key, lane};
-}
-
-static uint32_t heap_pop(struct heap *heap)
-{
-    struct heap_item *items = heap->nodes.items;
-    uint32_t lane = items[0].lane;
-    size_t count = --heap->nodes.count;
-    size_t slot = 0;
-
-    for (size_t child = 1; child < count; slot = child, child = 2 * child + 1) {
-        child += child + 1 < count && items[child + 1].key < items[child].key;
-        if (items[child].key >= items[count].key)
-            break;
-        items[slot] = items[child];
-    }
-    items[slot] = items[count];
-    return lane;
-}
-
 static uint32_t take_lowest_lane(struct lane_group *group, int64_t start_us, int64_t end_us)
 {
     uint32_t lane = (uint32_t)group->innermost.count;
 
-    while (group->busy.nodes.count > 0 && group->busy.nodes.items[0].key <= start_us) {
-        uint32_t freed = heap_pop(&group->busy);
+    while (heap_has_up_to(&group->busy, start_us)) {
+        uint32_t freed = heap_pop(&group->busy).value;
 
         heap_push(&group->idle, freed, freed);
     }
     if (group->idle.nodes.count > 0)
-        lane = heap_pop(&group->idle);
+        lane = heap_pop(&group->idle).value;
     else
         *ARRAY_PUSH(&group->innermost) = NO_PROGRAM;
     heap_push(&group->busy, end_us, lane);
@@ -84,8 +48,8 @@ static uint32_t take_lowest_lane(struct lane_group *group, int64_t start_us, int
 static void lane_group_free(struct lane_group *group)
 {
     free(group->innermost.items);
-    free(group->busy.nodes.items);
-    free(group->idle.nodes.items);
+    heap_free(&group->busy);
+    heap_free(&group->idle);
 }
 
 /* Goes from children to parents. A shell that waits for a make would hold a job lane for as long,

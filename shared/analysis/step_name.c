@@ -1,0 +1,91 @@
+#include "shared/analysis/step_name.h"
+
+#include "shared/base/path.h"
+#include "shared/model/naming.h"
+#include "shared/model/subject.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A shell or a driver names its step only if it took this many times as long as any child. */
+#define STARTER_DISCOUNT 16
+
+/* The time that each program spent on its own account, whether it computed or slept. */
+static float *own_times(const struct build *build)
+{
+    float *times = mem_alloc(build->programs.count, sizeof *times);
+
+    /* Until its turn, a program's entry is the time of its children, or 0 if it has none. */
+    for (size_t i = build->programs.count; i-- > 0;) {
+        const struct program *program = &build->programs.items[i];
+        float wall = (float)MAX_OF(program->end_us, 0) - (float)MAX_OF(program->start_us, 0);
+        float own = wall - times[i] - (float)MAX_OF(program->cpu_wait_us, 0);
+        bool starts_others = times[i] > 0 || program->forked;
+
+        times[i] = MAX_OF(own, (float)program_cpu_us(program));
+        if (starts_others)
+            times[i] /= STARTER_DISCOUNT;
+        if (program->parent < i)
+            times[program->parent] += program->in_place ? 1 : MAX_OF(wall, 1);
+    }
+    return times;
+}
+
+/* "sh: gcc tcp.c" and "ccache gcc tcp.c" are both "gcc tcp.c". */
+static const char *without_starters(const char *name)
+{
+    for (const char *space; (space = strchr(name, ' ')) && space > name && space[1] != '(';) {
+        char word[16] = "";
+
+        memcpy(word, name, MIN_OF((size_t)(space - name), sizeof word - 1));
+        if (space[-1] != ':' &&
+            tool_of_command((struct words){word, 1}).tool->style != STYLE_WRAPPER)
+            break;
+        name = space + 1;
+    }
+    return name;
+}
+
+static const char *name_of(const struct program *program, const char *output, struct steps *steps,
+                           struct buffer *scratch)
+{
+    const char *name = program->name ? without_starters(program->name) : NULL;
+
+    if (name && (!output || strchr(name, ' ')))
+        return name;
+    buffer_truncate(scratch, 0);
+    if (name)
+        buffer_add(scratch, name);
+    else
+        naming_add_tool(scratch, program);
+    if (output) {
+        buffer_add_char(scratch, ' ');
+        subject_add_text(scratch, path_base(output), strlen(path_base(output)));
+    }
+    return pool_intern(&steps->pool, buffer_text(scratch));
+}
+
+void step_names_choose(const struct build *build, struct steps *steps)
+{
+    const struct program *programs = build->programs.items;
+    float *times = own_times(build);
+    struct buffer scratch = {0};
+
+    for (uint32_t i = 0; i < build->programs.count; i++) {
+        if (steps->of_program[i] == NO_STEP)
+            continue;
+
+        struct step *step = &steps->items[steps->of_program[i]];
+        if (times[i] >= times[step->main] && !step->wraps_scheduler)
+            step->main = i;
+        if (programs[i].output_count > 0) /* held here until the name is made */
+            step->name = programs[i].files[programs[i].output_count - 1];
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        struct step *step = &steps->items[i];
+
+        step->name = name_of(&programs[step->main], step->name, steps, &scratch);
+    }
+    buffer_free(&scratch);
+    free(times);
+}
