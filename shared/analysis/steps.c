@@ -11,6 +11,7 @@ enum trait {
     HAS_CHILDREN = 1, /* it, or a later program in its process, started another process */
     HAS_OWN_CHILDREN = 2,
     IN_FIRST_PROCESS = 4, /* of its step */
+    IN_LONE_ROOT = 8,     /* a root process that starts no other, and is its own step */
 };
 
 struct finder {
@@ -47,8 +48,9 @@ static bool is_scheduler(const struct finder *finder, uint32_t index)
         return !(finder->traits[program->parent] & HAS_OWN_CHILDREN) ||
                (style != STYLE_COMPILER && style != STYLE_LINKER && style != STYLE_RUSTC);
     }
-    /* One that does all its work itself, like `go vet` or an idle make, is a step. */
-    return has_children && naming_is_scheduler(program);
+    if (finder->traits[index] & IN_LONE_ROOT)
+        return false;
+    return naming_is_scheduler(program);
 }
 
 static void assign_programs(struct finder *finder)
@@ -58,6 +60,9 @@ static void assign_programs(struct finder *finder)
     for (uint32_t i = 0; i < finder->count; i++) {
         uint32_t parent = finder->programs[i].parent;
 
+        if (parent < i ? finder->programs[i].in_place && finder->traits[parent] & IN_LONE_ROOT
+                       : !(finder->traits[i] & HAS_CHILDREN))
+            finder->traits[i] |= IN_LONE_ROOT;
         if (is_scheduler(finder, i))
             steps->of_program[i] = NO_STEP;
         else if (parent < i && steps->of_program[parent] != NO_STEP)

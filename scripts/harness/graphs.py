@@ -1,0 +1,84 @@
+"""Seeded random build graphs of sleeping steps, as a build.ninja or a Makefile."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Dict, List, Sequence, Set, Tuple
+
+# How a step gets its output in place. A "tool" is a script that the steps after it run.
+STYLES = ("redirect", "rename", "copy", "tool")
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str  # also the name of its output
+    seconds: float
+    after: Tuple[str, ...] = ()
+    style: str = "redirect"
+
+
+def random_graph(seed: int, count: int, seconds: Tuple[float, float] = (0.05, 0.3),
+                 max_inputs: int = 3, styles: Sequence[str] = STYLES) -> List[Node]:
+    """Returns `count` nodes in topological order, each sleeping for a time in that range."""
+    chance = random.Random(seed)
+    nodes: List[Node] = []
+    for index in range(count):
+        inputs = chance.sample(nodes, chance.randint(0, min(max_inputs, index)))
+        nodes.append(Node(f"n{index}.out", round(chance.uniform(*seconds), 3),
+                          tuple(node.name for node in inputs), chance.choice(styles)))
+    return nodes
+
+
+def edges(nodes: Sequence[Node]) -> Set[Tuple[str, str]]:
+    """Returns a pair (earlier, later) for each dependency."""
+    return {(earlier, node.name) for node in nodes for earlier in node.after}
+
+
+def critical_path(nodes: Sequence[Node]) -> Tuple[float, List[str]]:
+    """Returns the seconds and the names of the longest chain, first to last."""
+    best: Dict[str, Tuple[float, List[str]]] = {}
+    for node in nodes:
+        seconds, names = max((best[name] for name in node.after), default=(0.0, []))
+        best[node.name] = (seconds + node.seconds, names + [node.name])
+    return max(best.values(), default=(0.0, []))
+
+
+def commands(nodes: Sequence[Node]) -> Dict[str, List[str]]:
+    """Returns the shell commands that make each node. The first does the sleeping."""
+    tools = {node.name for node in nodes if node.style == "tool"}
+    result = {}
+    for node in nodes:
+        name = node.name
+        work = [f"./{used}" if used in tools else f"cksum {used}" for used in node.after]
+        work.append(f"sleep {node.seconds}")
+        finish = []
+        if node.style == "copy":
+            work.append(f"cp /etc/passwd {name}")
+        elif node.style == "tool":
+            work.append(f"printf '\\043!/bin/sh\\n' > {name} && chmod +x {name}")
+        elif node.style == "rename":
+            work.append(f"uname > {name}.tmp")
+            finish = [f"mv {name}.tmp {name}"]
+        else:
+            work.append(f"uname > {name}")
+        result[name] = [" && ".join(work), *finish]
+    return result
+
+
+def write_ninja(nodes: Sequence[Node], folder: Path) -> None:
+    lines = ["rule run", "  command = $work", "  description = $out"]
+    work = commands(nodes)
+    for node in nodes:
+        lines += [f"build {node.name}: run {' '.join(node.after)}",
+                  f"  work = {' && '.join(work[node.name])}"]
+    (folder / "build.ninja").write_text("\n".join(lines) + "\n")
+
+
+def write_makefile(nodes: Sequence[Node], folder: Path, split_lines: bool = False) -> None:
+    """With `split_lines`, a rename is a line of its own, and so a second step."""
+    lines = [f"all: {' '.join(node.name for node in nodes)}"]
+    work = commands(nodes)
+    joint = "\n\t@" if split_lines else " && "
+    for node in nodes:
+        lines += [f"{node.name}: {' '.join(node.after)}", f"\t@{joint.join(work[node.name])}"]
+    (folder / "Makefile").write_text("\n".join(lines) + "\n")
