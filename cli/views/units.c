@@ -71,3 +71,12 @@ struct amount units_count(int64_t count)
     }
     return amount;
 }
+
+struct amount units_share(int64_t part, int64_t whole)
+{
+    if (part <= 0 || whole <= 0)
+        return amount_of("-");
+
+    double percent = 100 * (double)part / (double)whole;
+    return amount_of("%.*f%%", percent < 9.95 ? 1 : 0, percent);
+}

@@ -14,3 +14,5 @@ struct amount units_duration(int64_t us);
 struct amount units_size(int64_t bytes);
 /* "1,912" */
 struct amount units_count(int64_t count);
+/* "23%", "0.4%"; "-" for no part, or no whole */
+struct amount units_share(int64_t part, int64_t whole);

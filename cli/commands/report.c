@@ -1,0 +1,104 @@
+/* proctrace report: where a build's time and memory went, and what to do about it. */
+#include "cli/command.h"
+#include "cli/input/load.h"
+#include "cli/views/destination.h"
+#include "cli/views/report_document.h"
+#include "cli/views/report_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    DEFAULT_ROWS = 10
+};
+
+enum {
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_ROWS,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
+    [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
+    [OPTION_ROWS] = {"rows", 'n', "N", "Rows in a table, or 'all' (default 10)", .variable = NULL},
+    {0},
+};
+
+static bool parse_rows(const char *text, size_t *rows, struct error *err)
+{
+    char *end;
+
+    *rows = text ? SIZE_MAX : DEFAULT_ROWS;
+    if (!text || strcmp(text, "all") == 0)
+        return true;
+
+    long count = strtol(text, &end, 10);
+    if (count < 1 || *end)
+        return error_set(err, "--rows takes a number above 0 or 'all', not '%s'", text);
+    *rows = (size_t)count;
+    return true;
+}
+
+/* `-o proctrace.json` is an easy slip, and would lose the trace. */
+static bool spares_trace(const char *output, const char *source, struct error *err)
+{
+    struct stat written;
+    struct stat trace;
+
+    if (output && stat(output, &written) == 0 && stat(source, &trace) == 0 &&
+        S_ISREG(trace.st_mode) && written.st_dev == trace.st_dev && written.st_ino == trace.st_ino)
+        return error_set(err, "'%s' is the trace itself: give --output another file", output);
+    return true;
+}
+
+static bool write_report(struct destination *destination, const struct build *build,
+                         const char *source, size_t rows, struct error *err)
+{
+    struct report report;
+
+    if (!spares_trace(destination->path, source, err) || !destination_open(destination, err))
+        return false;
+    report_make(build, &report);
+    if (destination->format == FORMAT_JSON)
+        report_write_json(destination->file, &report);
+    else
+        report_write_document(destination->file, destination->format, &report, source, rows);
+    report_free(&report);
+    return destination_close(destination, err);
+}
+
+static int run_report(const struct arguments *arguments, struct error *err)
+{
+    const char *const *values = arguments->values;
+    struct destination destination;
+    struct build build;
+    const char *source;
+    size_t rows;
+
+    if (!destination_choose(&destination, values[OPTION_FORMAT], values[OPTION_OUTPUT], err) ||
+        !parse_rows(values[OPTION_ROWS], &rows, err))
+        return STATUS_USAGE;
+    build_init(&build);
+
+    bool done = load_build(arguments->operands[0], &build, &source, err) &&
+                write_report(&destination, &build, source, rows, err);
+    build_free(&build);
+    return done ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command command_report = {
+    .name = "report",
+    .operands = "[TRACE]",
+    .summary = "Show where the time and memory went, and what to do about it",
+    .details =
+        "TRACE is a file or a folder of traces. The default is proctrace.json, else the newest\n"
+        "trace in PROCTRACE_DIR. Without --format, the suffix of --output decides.",
+    .examples = "proctrace report\n"
+                "proctrace report -o build.html\n"
+                "proctrace report --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
+    .options = options,
+    .max_operands = 1,
+    .run = run_report,
+};

@@ -1,0 +1,59 @@
+#include "cli/views/report_series.h"
+
+#include <math.h>
+
+static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+
+static double height_of(const struct series *series, double value)
+{
+    return series->full == series->empty ? 0
+                                         : (value - series->empty) / (series->full - series->empty);
+}
+
+struct stretch {
+    double mean, highest;
+};
+
+/* The first and last values stand for the time before and after them. */
+static struct stretch stretch_of(const struct series *series, double from_us, double to_us)
+{
+    const struct counter_point *points = series->counter->points.items;
+    size_t count = series->counter->points.count;
+    struct stretch stretch = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        size_t opening = series->looks_back ? i - 1 : i;
+        double start_us = i == 0 ? from_us : fmax(from_us, (double)points[opening].time_us);
+        double end_us = i == count - 1 ? to_us : fmin(to_us, (double)points[opening + 1].time_us);
+
+        if (end_us > start_us) {
+            stretch.mean += points[i].value * ((end_us - start_us) / (to_us - from_us));
+            stretch.highest = fmax(stretch.highest, height_of(series, points[i].value));
+        }
+    }
+    return stretch;
+}
+
+bool series_exists(const struct series *series)
+{
+    return series->counter && series->counter->points.count > 0;
+}
+
+double series_mean(const struct series *series)
+{
+    return stretch_of(series, 0, (double)MAX_OF(series->end_us, 1)).mean;
+}
+
+void series_add_bars(struct buffer *out, const struct series *series, size_t count)
+{
+    const size_t top = ARRAY_LEN(bars) - 1;
+    double period_us = (double)MAX_OF(series->end_us, 1) / (double)count;
+
+    for (size_t i = 0; i < count; i++) {
+        struct stretch stretch =
+            stretch_of(series, (double)i * period_us, (double)(i + 1) * period_us);
+        double height = series->shows_peaks ? stretch.highest : height_of(series, stretch.mean);
+
+        buffer_add(out, bars[lround(fmin(fmax(height, 0), 1) * (double)top)]);
+    }
+}

@@ -1,0 +1,18 @@
+/* series: a counter over the time of a trace, as a mean or as a row of bars. */
+#pragma once
+
+#include "shared/base/buffer.h"
+#include "shared/model/counter.h"
+
+struct series {
+    const struct counter *counter; /* may be NULL */
+    int64_t end_us;
+    bool looks_back;    /* each value is of the time since the point before, as the machine's are */
+    bool shows_peaks;   /* a bar is the highest value in its time, not the mean */
+    double empty, full; /* the values of the lowest and the highest bar, in either order */
+};
+
+bool series_exists(const struct series *series);
+/* The series must exist. */
+double series_mean(const struct series *series);
+void series_add_bars(struct buffer *out, const struct series *series, size_t count);
