@@ -45,3 +45,4 @@ struct command {
 };
 
 extern const struct command command_run, command_env, command_sample, command_recover;
+extern const struct command command_report;

@@ -96,6 +96,15 @@ static bool prepare(struct run *run, struct error *err)
     return true;
 }
 
+static void print_summary(const struct build *build, const char *trace_path)
+{
+    struct report report;
+
+    report_make(build, &report);
+    summary_print(stderr, &report, trace_path, strcmp(trace_path, DEFAULT_OUTPUT) == 0);
+    report_free(&report);
+}
+
 static void write_trace(const struct run *run)
 {
     struct progress_line line;
@@ -120,7 +129,7 @@ static void write_trace(const struct run *run)
     if (outcome != FINISH_WRITTEN)
         message_print("%s; `proctrace recover` can try again", err.message);
     else if (!run->arguments->values[OPTION_QUIET])
-        summary_print(stderr, &build, shown);
+        print_summary(&build, shown);
     else if (!as_asked && run->settings.placement != PLACE_NUMBERED)
         message_print("the trace is in %s", shown);
     build_free(&build);

@@ -1,174 +1,185 @@
 #include "cli/views/summary.h"
 
+#include "cli/views/document_screen.h"
+#include "cli/views/report_head.h"
+#include "cli/views/report_ranking.h"
 #include "cli/views/units.h"
 #include "shared/base/text.h"
-#include "shared/model/naming.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-#define SEPARATOR " \xc2\xb7 "
+#define PREFIX "proctrace: "
+#define INDENT "  "
 
 enum {
+    MAX_LINES = 12,
     LONGEST_SHOWN = 3,
-    WARNINGS_SHOWN = 4,
+    FINDINGS_SHOWN = 3,
+    LINES_FOR_A_NOTE = 3,
+    MAX_NAME_WIDTH = 48,
+    WRAP_LOSS = 12, /* columns of a line that go to its label and its ragged end */
 };
 
-static int64_t wall_us(const struct program *program)
+struct summary {
+    const struct report *report;
+    struct screen screen;
+    size_t lines_left; /* before the footer */
+    struct buffer text;
+};
+
+static void put_wrapped(struct summary *summary, const char *label, size_t max_lines)
 {
-    return program->end_us - program->start_us;
+    max_lines = MIN_OF(max_lines, summary->lines_left);
+    if (summary->text.size > 0 && max_lines > 0)
+        summary->lines_left -=
+            screen_put_wrapped(&summary->screen, label, summary->text.data, max_lines);
+    buffer_truncate(&summary->text, 0);
 }
 
-static int64_t total_cpu_us(const struct build *build)
+static void put_totals(struct summary *summary)
 {
-    int64_t total = 0;
-
-    for (size_t i = 0; i < build->programs.count; i++)
-        total += program_cpu_us(&build->programs.items[i]);
-    return total;
-}
-
-/* Samples can miss a short peak, and the build used at least what its largest program did. */
-static int64_t peak_memory_bytes(const struct build *build)
-{
-    const struct counter_point *peak =
-        counter_peak(build_find_counter(build, COUNTER_BUILD_MEMORY));
-    int64_t bytes = peak ? (int64_t)peak->value : UNMEASURED;
-
-    for (size_t i = 0; i < build->programs.count; i++)
-        bytes = MAX_OF(bytes, build->programs.items[i].max_rss_bytes);
-    return bytes;
-}
-
-static void add_command(struct buffer *out, const struct build *build)
-{
-    struct buffer tool = {0};
-
-    naming_add_tool(&tool, &build->programs.items[0]);
-    text_add_printable(out, buffer_text(&tool));
-    buffer_free(&tool);
-    if (build->ending == ENDING_SIGNAL)
-        buffer_printf(out, " (signal %d)", build->status);
-    else if (build->ending == ENDING_EXIT && build->status != 0)
-        buffer_printf(out, " (exit %d)", build->status);
-    buffer_add(out, "  ");
-}
-
-static void add_totals(struct buffer *out, const struct build *build)
-{
-    int64_t cpu_us = total_cpu_us(build);
-    int64_t peak_bytes = peak_memory_bytes(build);
-    int64_t count = 0;
-
-    buffer_printf(out, "%s wall" SEPARATOR "%s CPU", units_duration(build->end_us).text,
-                  units_duration(cpu_us).text);
-    if (build->end_us > 0) {
-        buffer_printf(out, SEPARATOR "%.1f", (double)cpu_us / (double)build->end_us);
-        if (build->host.cores > 0)
-            buffer_printf(out, " of %.4g", build->host.cores);
-        buffer_add(out, " cores busy");
+    buffer_add(&summary->text, PREFIX);
+    head_add_totals(&summary->text, summary->report, summary->screen.width);
+    if (screen_width(summary->text.data) > summary->screen.width) {
+        put_wrapped(summary, "", LINES_FOR_A_NOTE);
+        return;
     }
-    if (peak_bytes >= 0)
-        buffer_printf(out, SEPARATOR "peak memory %s", units_size(peak_bytes).text);
-    for (size_t i = 0; i < build->programs.count; i++)
-        count += !build->programs.items[i].forked;
-    buffer_printf(out, SEPARATOR "%s program%s\n", units_count(count).text, count == 1 ? "" : "s");
+    screen_put_line(&summary->screen, EMPHASIS_BOLD, summary->text.data);
+    buffer_truncate(&summary->text, 0);
+    summary->lines_left--;
 }
 
-/* Marks the programs that spent most of their time waiting for children, so that one compilation
- * is not listed as sh, gcc and cc1. */
-static bool *find_waiters(const struct build *build)
+static void add_timed_step(struct buffer *out, const struct step *step, size_t width)
 {
-    const struct program *programs = build->programs.items;
-    int64_t *children_us = mem_alloc(build->programs.count, sizeof *children_us);
-    bool *waits = mem_alloc(build->programs.count, sizeof *waits);
+    struct buffer name = {0};
 
-    for (size_t i = build->programs.count; i-- > 0;) {
-        size_t first = i; /* in its process */
-
-        waits[i] = children_us[i] > wall_us(&programs[i]) / 2 &&
-                   program_cpu_us(&programs[i]) < wall_us(&programs[i]) / 2;
-        if (programs[i].in_place && programs[i].parent < i)
-            first = programs[i].parent;
-        if (programs[first].parent < first && !programs[first].in_place)
-            children_us[programs[first].parent] += wall_us(&programs[i]);
-    }
-    free(children_us);
-    return waits;
+    text_add_printable(&name, step->name);
+    buffer_printf(out, "%s ", units_duration(step->end_us - step->start_us).text);
+    screen_add_squeezed(out, buffer_text(&name), width);
+    buffer_free(&name);
 }
 
-static void add_program(struct buffer *out, const struct program *program)
+static void add_longest(struct buffer *out, const struct report *report, size_t width)
 {
-    buffer_printf(out, "%6s  ", units_duration(wall_us(program)).text);
-    text_add_printable(out, program->name);
-    if (program->max_rss_bytes >= 0)
-        buffer_printf(out, " (%s)", units_size(program->max_rss_bytes).text);
-    buffer_add_char(out, '\n');
-}
+    const struct step *steps = report->steps.items;
+    struct ranking longest = {.limit = LONGEST_SHOWN};
 
-static void add_longest(struct buffer *out, const struct build *build)
-{
-    const struct program *programs = build->programs.items;
-    bool *left_out = find_waiters(build);
+    for (size_t i = 0; i < report->steps.count; i++)
+        if (!steps[i].wraps_scheduler)
+            ranking_offer(&longest, i, steps[i].end_us - steps[i].start_us);
+    ranking_finish(&longest);
+    for (size_t i = 0; i < longest.top.count; i++) {
+        size_t size = out->size;
 
-    for (int rank = 0; rank < LONGEST_SHOWN; rank++) {
-        const struct program *longest = NULL;
-
-        for (size_t i = 0; i < build->programs.count; i++)
-            if (!left_out[i] && (!longest || wall_us(&programs[i]) > wall_us(longest)) &&
-                !naming_is_scheduler(&programs[i]))
-                longest = &programs[i];
-        if (!longest)
+        buffer_add(out, i == 0 ? "longest " : HEAD_SEPARATOR);
+        add_timed_step(out, &steps[longest.top.items[i].index], MAX_NAME_WIDTH);
+        if (i > 0 && screen_width(out->data) > width) {
+            buffer_truncate(out, size);
             break;
-        left_out[longest - programs] = true;
-        buffer_printf(out, "  %-8s", rank == 0 ? "longest" : "");
-        add_program(out, longest);
+        }
     }
-    free(left_out);
+    ranking_free(&longest);
 }
 
-static void add_warnings(struct buffer *out, const struct build *build)
+static void put_head(struct summary *summary)
 {
-    size_t count = build->warnings.count;
+    static void (*const parts[])(struct buffer *, const struct report *, size_t) = {
+        head_add_cores, head_add_memory, add_longest, head_add_path};
 
-    for (size_t i = 0; i < MIN_OF(count, WARNINGS_SHOWN); i++) {
-        buffer_add(out, "  warning: ");
-        text_add_printable(out, build->warnings.items[i]);
-        buffer_add_char(out, '\n');
+    put_totals(summary);
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+        /* With one step, the path would repeat the line before it. */
+        if (parts[i] != head_add_path || summary->report->steps.count > 1)
+            parts[i](&summary->text, summary->report, summary->screen.width - strlen(INDENT));
+        put_wrapped(summary, INDENT, 1);
     }
-    if (count > WARNINGS_SHOWN)
-        buffer_printf(out, "  and %zu more in the trace\n", count - WARNINGS_SHOWN);
 }
 
-static void add_footer(struct buffer *out, const struct build *build, const char *trace_path)
+/* A note that would be cut waits for the report, unless it is the first. */
+static bool has_room(const struct summary *summary, size_t shown, size_t kept_back)
 {
-    int64_t cpu_us = total_cpu_us(build);
+    size_t needed =
+        screen_width(buffer_text(&summary->text)) / (summary->screen.width - WRAP_LOSS) + 1;
 
-    buffer_add(out, "  ");
-    text_add_printable(out, trace_path ? trace_path : "no trace was written");
-    if (!build->complete)
-        buffer_add(out, SEPARATOR "incomplete");
-    if (build->cpu_attributed >= 0)
-        buffer_printf(out, SEPARATOR "%.0f%% of CPU attributed", 100 * build->cpu_attributed);
-    if (build->overhead_cpu_us >= 0) {
-        buffer_printf(out, SEPARATOR "cost %s CPU", units_duration(build->overhead_cpu_us).text);
-        /* A share of next to nothing would only alarm. */
-        if (cpu_us >= US_PER_S)
-            buffer_printf(out, " (%.1f%%)", 100 * (double)build->overhead_cpu_us / (double)cpu_us);
-    }
-    buffer_add_char(out, '\n');
+    return summary->lines_left >= kept_back + (shown == 0 ? 1 : MIN_OF(needed, LINES_FOR_A_NOTE));
 }
 
-void summary_print(FILE *out, const struct build *build, const char *trace_path)
+static size_t put_findings(struct summary *summary)
 {
-    struct buffer text = {0};
+    const struct findings *findings = &summary->report->findings;
+    size_t for_warnings = summary->report->build->warnings.count > 0;
+    size_t shown = 0;
 
-    buffer_add(&text, "proctrace: ");
-    if (build->programs.count > 0)
-        add_command(&text, build);
-    add_totals(&text, build);
-    add_longest(&text, build);
-    add_warnings(&text, build);
-    add_footer(&text, build, trace_path);
-    fputs(buffer_text(&text), out);
-    buffer_free(&text);
+    for (; shown < MIN_OF(findings->list.count, FINDINGS_SHOWN); shown++) {
+        char label[16];
+
+        head_add_finding(&summary->text, &findings->list.items[shown]);
+        if (!has_room(summary, shown, for_warnings))
+            break;
+        snprintf(label, sizeof label, INDENT "%zu. ", shown + 1);
+        put_wrapped(summary, label, summary->lines_left - for_warnings);
+    }
+    buffer_truncate(&summary->text, 0);
+    return shown;
+}
+
+static size_t put_warnings(struct summary *summary)
+{
+    const struct build *build = summary->report->build;
+    size_t shown = 0;
+
+    for (; shown < build->warnings.count && summary->lines_left > 0; shown++) {
+        text_add_printable(&summary->text, build->warnings.items[shown]);
+        put_wrapped(summary, INDENT "warning: ", LINES_FOR_A_NOTE);
+    }
+    return shown;
+}
+
+/* Returns how many findings and warnings were left out. */
+static size_t put_notes(struct summary *summary)
+{
+    size_t left = summary->report->findings.list.count + summary->report->build->warnings.count;
+
+    if (left == 0)
+        return 0;
+    fputc('\n', summary->screen.out);
+    summary->lines_left--;
+    left -= put_findings(summary);
+    left -= put_warnings(summary);
+    if (summary->lines_left > 0)
+        fputc('\n', summary->screen.out);
+    return left;
+}
+
+/* The path is never cut, as people copy it. */
+static void put_footer(struct summary *summary, const char *trace_path, bool as_default,
+                       size_t left_out)
+{
+    struct buffer *text = &summary->text;
+    size_t width = summary->screen.width;
+    const char *operand = as_default ? "" : " TRACE";
+
+    buffer_add(text, INDENT);
+    text_add_printable(text, trace_path);
+    if (left_out > 0)
+        head_add_if_room(text, SCREEN_UNLIMITED, "%zu more in proctrace report", left_out);
+    head_add_quality(text, summary->report, width);
+    if (left_out == 0) {
+        size_t size = text->size;
+
+        head_add_if_room(text, width, "next: proctrace report%s, proctrace open%s", operand,
+                         operand);
+        if (text->size == size)
+            head_add_if_room(text, width, "next: proctrace report%s", operand);
+    }
+    screen_put_line(&summary->screen, EMPHASIS_FAINT, text->data);
+}
+
+void summary_print(FILE *out, const struct report *report, const char *trace_path, bool as_default)
+{
+    struct summary summary = {report, screen_of(out), .lines_left = MAX_LINES - 1};
+
+    put_head(&summary);
+    put_footer(&summary, trace_path, as_default, put_notes(&summary));
+    buffer_free(&summary.text);
 }

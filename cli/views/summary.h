@@ -1,9 +1,9 @@
-/* summary: the few lines that proctrace-run prints after a build. */
+/* summary: the short form of the report, which proctrace-run prints after a build. */
 #pragma once
 
-#include "shared/model/build.h"
+#include "cli/analysis/report.h"
 
 #include <stdio.h>
 
-/* `trace_path` is NULL if the trace could not be written. */
-void summary_print(FILE *out, const struct build *build, const char *trace_path);
+/* Prints a dozen lines at most. `as_default` means that other commands find the trace unasked. */
+void summary_print(FILE *out, const struct report *report, const char *trace_path, bool as_default);
