@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &command_run, &command_report, &command_env, &command_sample, &command_recover,
+    &command_run, &command_report, &command_env, &command_sample, &command_recover, &command_whatif,
 };
 
 static int print_version(void)

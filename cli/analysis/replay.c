@@ -2,13 +2,15 @@
  * factor, so one clock of their progress serves them all, and an event costs a heap operation. */
 #include "cli/analysis/replay.h"
 
-#include "cli/analysis/replay_heap.h"
 #include "cli/analysis/replay_jobs.h"
 #include "cli/analysis/replay_memory.h"
+#include "shared/base/heap.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#define LONGEST_US 1e18
+/* In nanoseconds, this still fits a heap's key. */
+#define LONGEST_US 9e15
 
 /* What a recorded microsecond of an owner's life comes to with cores to spare. */
 struct pace {
@@ -64,11 +66,14 @@ static struct pace pace_of(const struct owner *owner, double recorded_cores)
 
 static uint32_t recorded_jobs(const struct build *build, const struct plan *plan)
 {
-    uint32_t asked = 0;
+    uint32_t jobs = MAX_OF(plan->most_at_once, 1);
 
-    for (size_t i = plan->step_count; i < plan->owners.count && asked == 0; i++)
-        asked = jobs_asked_of(&build->programs.items[plan->owners.items[i].program]);
-    return asked > 0 ? asked : MAX_OF(plan->most_at_once, 1);
+    for (size_t i = plan->step_count; i < plan->owners.count; i++) {
+        uint32_t asked = jobs_asked_of(&build->programs.items[plan->owners.items[i].program]);
+
+        jobs = MAX_OF(jobs, asked);
+    }
+    return jobs;
 }
 
 struct replay *replay_prepare(const struct build *build, const struct steps *steps,
@@ -92,15 +97,25 @@ struct replay_options replay_as_recorded(const struct replay *replay)
     return replay->recorded;
 }
 
+static void schedule(struct heap *heap, double due_us, uint32_t id)
+{
+    heap_push(heap, llround(MIN_OF(due_us, LONGEST_US) * NS_PER_US), id);
+}
+
+static double next_due_us(const struct heap *heap)
+{
+    return heap->nodes.count > 0 ? (double)heap->nodes.items[0].key / NS_PER_US : (double)INFINITY;
+}
+
 static void make_ready(struct run *run, uint32_t id)
 {
     const struct plan *plan = &run->replay->plan;
     const struct task *task = &plan->tasks.items[id];
     const struct owner *owner = &plan->owners.items[task->owner];
-    double priority = task->rank, lead = (double)plan->tasks.count;
+    int64_t priority = task->rank, lead = (int64_t)plan->tasks.count;
 
     if (owner->background) {
-        heap_push(&run->sleeping, run->now_us, id);
+        schedule(&run->sleeping, run->now_us, id);
         return;
     }
     /* What has begun goes on in the slot that it, or its child, has just left. */
@@ -154,7 +169,7 @@ static void begin_part(struct run *run, uint32_t id, uint32_t owner, int64_t rec
     run->progress[id].sleep_us = length_us * pace->sleeping;
     run->progress[id].demand = pace->demand;
     run->demand += pace->demand;
-    heap_push(&run->computing, run->work_us + length_us * pace->computing, id);
+    schedule(&run->computing, run->work_us + length_us * pace->computing, id);
 }
 
 /* Moves a task on to its next part, or ends it. */
@@ -180,8 +195,8 @@ static void advance(struct run *run, uint32_t id)
 
 static void fill_slots(struct run *run)
 {
-    while (run->ready.entries.count > 0 && run->in_slots < MAX_OF(run->options->jobs, 1)) {
-        uint32_t id = heap_pop(&run->ready);
+    while (run->ready.nodes.count > 0 && run->in_slots < MAX_OF(run->options->jobs, 1)) {
+        uint32_t id = heap_pop(&run->ready).value;
 
         run->in_slots++;
         run->progress[id].in_slot = true;
@@ -194,9 +209,9 @@ static void take_next_event(struct run *run)
 {
     double cores = run->options->cores;
     double speed = cores > 0 && run->demand > cores ? cores / run->demand : 1;
-    double until_done_us = (heap_lowest(&run->computing) - run->work_us) / speed;
-    double until_awake_us = heap_lowest(&run->sleeping) - run->now_us;
-    bool wakes = run->computing.entries.count == 0 || until_awake_us < until_done_us;
+    double until_done_us = (next_due_us(&run->computing) - run->work_us) / speed;
+    double until_awake_us = next_due_us(&run->sleeping) - run->now_us;
+    bool wakes = run->computing.nodes.count == 0 || until_awake_us < until_done_us;
     double passed_us = wakes ? until_awake_us : until_done_us;
 
     if (passed_us > 0) {
@@ -207,13 +222,13 @@ static void take_next_event(struct run *run)
     if (passed_us >= 0.5)
         run->peak_bytes = MAX_OF(run->peak_bytes, run->memory_bytes);
     if (wakes) {
-        advance(run, heap_pop(&run->sleeping));
+        advance(run, heap_pop(&run->sleeping).value);
         return;
     }
-    uint32_t id = heap_pop(&run->computing);
-    run->demand = run->computing.entries.count > 0 ? run->demand - run->progress[id].demand : 0;
+    uint32_t id = heap_pop(&run->computing).value;
+    run->demand = run->computing.nodes.count > 0 ? run->demand - run->progress[id].demand : 0;
     if (run->progress[id].sleep_us > 0)
-        heap_push(&run->sleeping, run->now_us + run->progress[id].sleep_us, id);
+        schedule(&run->sleeping, run->now_us + run->progress[id].sleep_us, id);
     else
         advance(run, id);
 }
@@ -228,7 +243,7 @@ static void start_roots(struct run *run)
 
         run->progress[id].waits_for = task->waits_for;
         if (task->waits_for == 0)
-            heap_push(&run->sleeping, (double)task->start_us, id);
+            schedule(&run->sleeping, (double)task->start_us, id);
     }
 }
 
@@ -243,7 +258,7 @@ struct prediction replay_run(const struct replay *replay, const struct replay_op
     };
 
     start_roots(&run);
-    while (run.computing.entries.count > 0 || run.sleeping.entries.count > 0) {
+    while (run.computing.nodes.count > 0 || run.sleeping.nodes.count > 0) {
         take_next_event(&run);
         fill_slots(&run);
     }
@@ -252,7 +267,7 @@ struct prediction replay_run(const struct replay *replay, const struct replay_op
     heap_free(&run.sleeping);
     free(run.progress);
     free(run.held_bytes);
-    return (struct prediction){options->jobs, (int64_t)(MIN_OF(run.now_us, LONGEST_US) + 0.5),
+    return (struct prediction){options->jobs, llround(MIN_OF(run.now_us, LONGEST_US)),
                                plan->has_memory ? run.peak_bytes : UNMEASURED};
 }
 

@@ -1,7 +1,7 @@
 #include "cli/analysis/replay_plan.h"
 
-#include "cli/analysis/replay_heap.h"
 #include "cli/analysis/replay_jobs.h"
+#include "shared/base/heap.h"
 
 #include <stdlib.h>
 
@@ -28,8 +28,9 @@ static void add_owners(const struct build *build, const struct steps *steps, str
     for (size_t i = 0; i < steps->count; i++) {
         const struct step *step = &steps->items[i];
 
-        *ARRAY_PUSH(&plan->owners) = (struct owner){step->start_us, step->end_us, step->cpu_us,
-                                                    step->cpu_wait_us, .program = step->first};
+        *ARRAY_PUSH(&plan->owners) = (struct owner){
+            step->start_us,    step->end_us,           step->cpu_us,
+            step->cpu_wait_us, .program = step->first, .works = !step->wraps_scheduler};
     }
     plan->step_count = steps->count;
     plan->owner_of_program = mem_alloc(build->programs.count, sizeof(uint32_t));
@@ -167,6 +168,11 @@ static struct ranked *sort_by_start(const struct plan *plan)
     return order;
 }
 
+static bool counts_as_job(const struct owner *owner)
+{
+    return owner->works && !owner->background;
+}
+
 /* Goes through the recording in order of time. A scheduler's time to dispatch a task counts from
  * the last start or end anywhere, as until then it may have been waiting for a job slot. */
 static void rank_tasks(struct plan *plan)
@@ -180,11 +186,11 @@ static void rank_tasks(struct plan *plan)
         struct task *task = &plan->tasks.items[order[rank].task];
         const struct owner *owner = &plan->owners.items[task->owner];
 
-        while (running.entries.count > 0 && heap_lowest(&running) <= (double)task->start_us) {
-            const struct task *ended = &plan->tasks.items[heap_pop(&running)];
+        while (heap_has_up_to(&running, task->start_us)) {
+            const struct task *ended = &plan->tasks.items[heap_pop(&running).value];
 
             last_event_us = MAX_OF(last_event_us, ended->end_us);
-            in_slots -= !plan->owners.items[ended->owner].background;
+            in_slots -= counts_as_job(&plan->owners.items[ended->owner]);
         }
         task->rank = rank;
         if (order[rank].task == owner->first_task && owner->parent != NO_OWNER &&
@@ -193,8 +199,8 @@ static void rank_tasks(struct plan *plan)
             plan->owners.items[owner->parent].busy_us += task->dispatch_us;
         }
         last_event_us = task->start_us;
-        heap_push(&running, (double)task->end_us, order[rank].task);
-        in_slots += !owner->background;
+        heap_push(&running, task->end_us, order[rank].task);
+        in_slots += counts_as_job(owner);
         plan->most_at_once = MAX_OF(plan->most_at_once, in_slots);
     }
     heap_free(&running);
@@ -221,12 +227,12 @@ static void link_batch(const struct planner *planner, const struct batch *batch)
         const struct owner *child = &plan->owners.items[planner->children.items[i].owner];
         uint32_t last = child->first_task + child->task_count - 1;
 
-        while (running.entries.count > 0 && heap_lowest(&running) <= (double)child->start_us)
-            followed = heap_pop(&running);
+        while (heap_has_up_to(&running, child->start_us))
+            followed = heap_pop(&running).value;
         add_link(plan, followed, child->first_task);
         add_link(plan, last, batch->after + 1);
         if (!plan->owners.items[child->parent].takes_jobs)
-            heap_push(&running, (double)child->end_us, last);
+            heap_push(&running, child->end_us, last);
     }
     heap_free(&running);
 }

@@ -16,6 +16,7 @@ struct owner {
     uint32_t program;
     uint32_t parent; /* or NO_OWNER */
     uint32_t first_task, task_count;
+    bool works;      /* it is a step that does more than wait for a scheduler */
     bool takes_jobs; /* it runs as many children at once as -j allows */
     bool background; /* a script ran it beside an earlier child, which takes no job slot */
 };

@@ -1,0 +1,180 @@
+/* proctrace whatif: predicts a build's time and memory with other jobs and cores. */
+#include "cli/views/whatif.h"
+
+#include "cli/command.h"
+#include "cli/input/load.h"
+#include "cli/views/destination.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    OPTION_JOBS,
+    OPTION_CORES,
+    OPTION_MEMORY,
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+};
+
+enum {
+    MAX_JOBS = 1000000,
+    MAX_PREDICTIONS = 1024,
+};
+
+#define MIN_CORES 0.001
+#define MAX_SIZE_BYTES 4e18
+
+static const struct option_spec options[] = {
+    [OPTION_JOBS] = {"jobs", 'j', "N,...", "Job counts (default: 1, 2, 4... while that gains)",
+                     .variable = NULL},
+    [OPTION_CORES] = {"cores", 0, "N", "Usable cores, such as 16 or 1.5 (default: as recorded)",
+                      .variable = NULL},
+    [OPTION_MEMORY] = {"memory", 0, "SIZE", "Find the best -j that fits, such as in 8G or 512M",
+                       .variable = NULL},
+    [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
+    [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
+    {0},
+};
+
+static bool parse_jobs(const char *text, uint32_t jobs[MAX_PREDICTIONS], size_t *count,
+                       struct error *err)
+{
+    for (const char *next = text; next;) {
+        char *end;
+        unsigned long number = strtoul(next, &end, 10);
+
+        if (!isdigit((unsigned char)*next) || number < 1 || number > MAX_JOBS ||
+            (*end != ',' && *end != '\0'))
+            return error_set(err, "--jobs needs whole numbers from 1 to %d, like 1,4,8, not '%s'",
+                             MAX_JOBS, text);
+        if (*count == MAX_PREDICTIONS)
+            return error_set(err, "--jobs takes at most %d numbers", MAX_PREDICTIONS);
+        jobs[(*count)++] = (uint32_t)number;
+        next = *end == ',' ? end + 1 : NULL;
+    }
+    return true;
+}
+
+/* Reads a plain decimal number and returns what follows it. The number is 0 if there is none. */
+static const char *take_decimal(const char *text, double *number)
+{
+    char *end;
+
+    *number = strtod(text, &end);
+    if (end != text + strspn(text, "0123456789."))
+        *number = 0;
+    return end;
+}
+
+static bool parse_cores(const char *text, double *cores, struct error *err)
+{
+    if (text && (*take_decimal(text, cores) != '\0' || *cores < MIN_CORES || *cores > MAX_JOBS))
+        return error_set(err, "--cores needs a number from %g to %d, like 8 or 1.5, not '%s'",
+                         MIN_CORES, MAX_JOBS, text);
+    return true;
+}
+
+/* The bytes in a unit such as "G", "GB", "Gi" or "GiB", which are all the same; 0 if unknown. */
+static double bytes_in_unit(const char *unit)
+{
+    static const char prefixes[] = "KMGT";
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+
+    if (prefix)
+        unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
+    if (*unit != '\0' && strcasecmp(unit, "B") != 0)
+        return 0;
+    return prefix ? (double)(KIB << (10 * (prefix - prefixes))) : 1;
+}
+
+static bool parse_memory(const char *text, int64_t *bytes, struct error *err)
+{
+    double size;
+
+    if (!text)
+        return true;
+
+    const char *unit = take_decimal(text, &size);
+    size *= bytes_in_unit(unit + (*unit == ' '));
+    if (!(size >= 1 && size <= MAX_SIZE_BYTES))
+        return error_set(err, "--memory needs a size, like 8G, 1.5GiB, 512M or bytes, not '%s'",
+                         text);
+    *bytes = (int64_t)size;
+    return true;
+}
+
+static void sweep_build(const struct build *build, const struct steps *steps,
+                        const struct sweep_request *request, struct sweep *sweep)
+{
+    struct graph graph;
+
+    graph_infer(build, steps, &graph);
+    struct replay *replay = replay_prepare(build, steps, &graph);
+    sweep_make(replay, request, sweep);
+    replay_free(replay);
+    graph_free(&graph);
+}
+
+static bool answer(const struct build *build, const char *path, const struct sweep_request *request,
+                   struct destination *destination, struct error *err)
+{
+    struct steps steps;
+    struct sweep sweep = {0};
+    bool done = false;
+
+    steps_find(build, &steps);
+    if (steps.count > 0)
+        sweep_build(build, &steps, request, &sweep);
+    if (steps.count == 0) {
+        error_format(err, "'%s' has no steps to replay: %s", path,
+                     build->programs.count > 0
+                         ? "the build ran nothing"
+                         : "it holds no processes; record with proctrace-run");
+    } else if (request->budget_bytes >= 0 && sweep.one_job.peak_memory_bytes < 0) {
+        error_format(err, "'%s' has no memory figures to compare with --memory", path);
+    } else if (destination_open(destination, err)) {
+        whatif_write(destination->file, destination->format, build, &sweep);
+        done = destination_close(destination, err);
+    }
+    sweep_free(&sweep);
+    steps_free(&steps);
+    return done;
+}
+
+static int run_whatif(const struct arguments *arguments, struct error *err)
+{
+    const char *const *values = arguments->values;
+    uint32_t jobs[MAX_PREDICTIONS];
+    struct sweep_request request = {jobs, .budget_bytes = UNMEASURED};
+    struct destination destination;
+    struct build build;
+    const char *path;
+
+    if (!parse_jobs(values[OPTION_JOBS], jobs, &request.job_count, err) ||
+        !parse_cores(values[OPTION_CORES], &request.cores, err) ||
+        !parse_memory(values[OPTION_MEMORY], &request.budget_bytes, err) ||
+        !destination_choose(&destination, values[OPTION_FORMAT], values[OPTION_OUTPUT], err))
+        return STATUS_USAGE;
+
+    build_init(&build);
+    bool done = load_build(arguments->operands[0], &build, &path, err) &&
+                answer(&build, path, &request, &destination, err);
+    build_free(&build);
+    return done ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command command_whatif = {
+    .name = "whatif",
+    .operands = "[TRACE]",
+    .summary = "Predict time and memory with other jobs and cores",
+    .details = "It replays the steps of one recording, made at any -j. With --jobs, the best is\n"
+               "chosen among those counts. Sizes are in powers of 1024.",
+    .examples = "proctrace whatif\n"
+                "proctrace whatif --cores 16 --memory 8G\n"
+                "proctrace whatif build.json --jobs 4,8,12 --format json",
+    .options = options,
+    .max_operands = 1,
+    .run = run_whatif,
+};

@@ -1,0 +1,8 @@
+/* whatif: a sweep's predictions, for people and for scripts. docs/whatif.md lists the JSON keys. */
+#pragma once
+
+#include "cli/analysis/replay_sweep.h"
+#include "cli/views/document.h"
+
+void whatif_write(FILE *out, enum format format, const struct build *build,
+                  const struct sweep *sweep);

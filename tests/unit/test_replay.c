@@ -1,0 +1,250 @@
+#include "cli/analysis/replay_sweep.h"
+#include "tests/unit/model_support.h"
+#include "tests/unit/unit.h"
+
+#define S US_PER_S
+
+struct scene {
+    struct build build;
+    struct steps steps;
+    struct graph graph;
+    struct replay *replay;
+};
+
+static void begin(struct scene *scene, const char *root, int64_t end_s)
+{
+    build_init(&scene->build);
+    scene->build.host.cores = 2;
+    scene->build.has_files = scene->build.complete = true;
+    scene->build.end_us = end_s * S;
+    add_program(&scene->build, NO_PROGRAM, 0, end_s * S, root);
+}
+
+static struct program *add(struct scene *scene, uint32_t parent, int64_t start_s, int64_t end_s,
+                           int64_t cpu_s)
+{
+    struct program *program = add_program(&scene->build, parent, start_s * S, end_s * S, "work");
+
+    program->user_us = cpu_s * S;
+    program->system_us = 0;
+    return program;
+}
+
+static void prepare(struct scene *scene)
+{
+    steps_find(&scene->build, &scene->steps);
+    graph_infer(&scene->build, &scene->steps, &scene->graph);
+    scene->replay = replay_prepare(&scene->build, &scene->steps, &scene->graph);
+}
+
+static struct prediction run(const struct scene *scene, uint32_t jobs, double cores)
+{
+    return replay_run(scene->replay, &(struct replay_options){.jobs = jobs, .cores = cores});
+}
+
+static void end(struct scene *scene)
+{
+    replay_free(scene->replay);
+    graph_free(&scene->graph);
+    steps_free(&scene->steps);
+    build_free(&scene->build);
+}
+
+/* Twelve steps of 10 s and 100 MiB, one after another. */
+static void twelve_steps(struct scene *scene, const char *root, int64_t cpu_s)
+{
+    static struct usage_point points[12];
+
+    begin(scene, root, 120);
+    for (int64_t i = 0; i < 12; i++) {
+        struct program *program = add(scene, 0, 10 * i, 10 * i + 10, cpu_s);
+
+        points[i] = (struct usage_point){(10 * i + 5) * S, 0, 100 * MIB};
+        program->points = &points[i];
+        program->point_count = 1;
+    }
+    prepare(scene);
+}
+
+TEST(cores_limit_what_computes_and_not_what_sleeps)
+{
+    static const struct {
+        int64_t cpu_s;
+        uint32_t jobs;
+        double cores;
+        int64_t wall_s;
+    } cases[] = {
+        {0, 1, 2, 120},  {0, 5, 2, 30},   {0, 32, 1, 10},    {10, 2, 2, 60},  {10, 6, 2, 60},
+        {10, 6, 16, 20}, {20, 2, 2, 120}, {10, 1, 0.5, 240}, {20, 1, 1, 240}, {20, 2, 4, 60},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct scene scene;
+
+        twelve_steps(&scene, "make", cases[i].cpu_s);
+        struct prediction prediction = run(&scene, cases[i].jobs, cases[i].cores);
+        CHECK_INT(prediction.wall_us, cases[i].wall_s * S);
+        CHECK_INT(prediction.peak_memory_bytes, MIN_OF(cases[i].jobs, 12) * (100 * MIB));
+        end(&scene);
+    }
+}
+
+TEST(a_script_gains_nothing_from_jobs)
+{
+    struct scene scene;
+
+    twelve_steps(&scene, "./configure", 10);
+    CHECK_INT(run(&scene, 8, 8).wall_us, 120 * S);
+    CHECK_INT(run(&scene, 8, 8).peak_memory_bytes, 100 * MIB);
+    end(&scene);
+}
+
+TEST(recorded_jobs_come_from_the_command_or_else_from_what_ran)
+{
+    static const struct {
+        const char *command;
+        uint32_t jobs;
+    } cases[] = {{"make -j7", 7},    {"ninja -j 9 all", 9},
+                 {"make -j all", 2}, {"cargo build --jobs=5", 5},
+                 {"ninja", 2},       {"make -j3 -j4", 4}};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct scene scene;
+
+        begin(&scene, cases[i].command, 10);
+        add(&scene, 0, 0, 10, 0);
+        add(&scene, 0, 0, 10, 0);
+        prepare(&scene);
+        CHECK_INT(replay_as_recorded(scene.replay).jobs, cases[i].jobs);
+        end(&scene);
+    }
+}
+
+TEST(waits_for_a_core_are_taken_out)
+{
+    struct scene scene;
+
+    begin(&scene, "make -j4", 20);
+    for (int i = 0; i < 4; i++)
+        add(&scene, 0, 0, 20, 10)->cpu_wait_us = 10 * S;
+    prepare(&scene);
+    CHECK_INT(run(&scene, 4, 2).wall_us, 20 * S);
+    CHECK_INT(run(&scene, 4, 4).wall_us, 10 * S);
+    CHECK_INT(run(&scene, 1, 2).wall_us, 40 * S);
+    CHECK_INT(run(&scene, 1, 2).peak_memory_bytes, UNMEASURED);
+    end(&scene);
+}
+
+TEST(start_up_dispatch_and_tail_are_kept)
+{
+    struct scene scene;
+
+    begin(&scene, "make", 29);
+    add(&scene, 0, 3, 13, 0);
+    add(&scene, 0, 14, 24, 0);
+    prepare(&scene);
+    CHECK_INT(run(&scene, 1, 2).wall_us, 29 * S);
+    CHECK_INT(run(&scene, 2, 2).wall_us, (3 + 1 + 10 + 5) * S);
+    end(&scene);
+}
+
+TEST(a_wrapper_holds_no_slot_and_keeps_its_schedulers_in_order)
+{
+    struct scene scene;
+
+    begin(&scene, "make", 40);
+    add_program(&scene.build, 0, 0, 40 * S, "sh~-c~make -C a; make -C b");
+    for (int64_t start_s = 0; start_s < 40; start_s += 20) {
+        uint32_t make = (uint32_t)scene.build.programs.count;
+
+        add_program(&scene.build, 1, start_s * S, (start_s + 20) * S, "make");
+        add(&scene, make, start_s, start_s + 10, 0);
+        add(&scene, make, start_s + 10, start_s + 20, 0);
+    }
+    prepare(&scene);
+    CHECK_INT(replay_as_recorded(scene.replay).jobs, 1);
+    CHECK_INT(run(&scene, 1, 2).wall_us, 40 * S);
+    CHECK_INT(run(&scene, 2, 2).wall_us, 20 * S);
+    CHECK_INT(run(&scene, 8, 2).wall_us, 20 * S);
+    end(&scene);
+}
+
+TEST(a_step_waits_for_its_input_less_the_overlap)
+{
+    for (int64_t overlap_s = 0; overlap_s <= 4; overlap_s += 4) {
+        struct edge edge = {0, EDGE_FILE, overlap_s * S};
+        struct graph graph = {&edge, (uint32_t[]){0, 0, 1}};
+        struct scene scene;
+
+        begin(&scene, "cargo build", 20);
+        add(&scene, 0, 0, 10, 0);
+        add(&scene, 0, 10, 20, 0);
+        prepare(&scene);
+        replay_free(scene.replay);
+        scene.replay = replay_prepare(&scene.build, &scene.steps, &graph);
+        CHECK_INT(run(&scene, 1, 2).wall_us, 20 * S);
+        CHECK_INT(run(&scene, 2, 2).wall_us, (20 - overlap_s) * S);
+        end(&scene);
+    }
+}
+
+TEST(a_step_can_be_made_urgent_or_shorter)
+{
+    struct replay_options options = {.jobs = 2, .cores = 2};
+    struct scene scene;
+
+    begin(&scene, "make -j2", 30);
+    add(&scene, 0, 0, 10, 10);
+    add(&scene, 0, 0, 10, 10);
+    add(&scene, 0, 10, 30, 20);
+    prepare(&scene);
+    CHECK_INT(replay_run(scene.replay, &options).wall_us, 30 * S);
+    options.saved_us = (const int64_t[]){0, 0, 5 * S};
+    CHECK_INT(replay_run(scene.replay, &options).wall_us, 25 * S);
+    options.saved_us = NULL;
+    options.urgent = (const bool[]){false, false, true};
+    CHECK_INT(replay_run(scene.replay, &options).wall_us, 20 * S);
+    end(&scene);
+}
+
+TEST(peaks_that_do_not_meet_are_not_added)
+{
+    static const struct usage_point early[] = {{2 * S, 0, 90}, {8 * S, 0, 10}};
+    static const struct usage_point late[] = {{12 * S, 0, 20}, {18 * S, 0, 70}};
+    struct scene scene;
+
+    begin(&scene, "make", 20);
+    for (int64_t i = 0; i < 2; i++) {
+        struct program *program = add(&scene, 0, 10 * i, 10 * i + 10, 0);
+
+        program->points = i == 0 ? early : late;
+        program->point_count = 2;
+    }
+    prepare(&scene);
+    CHECK_INT(run(&scene, 1, 2).peak_memory_bytes, 90);
+    CHECK_INT(run(&scene, 2, 2).peak_memory_bytes, 110);
+    end(&scene);
+}
+
+TEST(the_best_is_the_fewest_jobs_that_are_fastest_within_the_budget)
+{
+    static const struct {
+        double cores;
+        int64_t budget_mib;
+        uint32_t best;
+    } cases[] = {{64, 350, 3},   {64, 599, 4}, {64, 600, 6},
+                 {64, 9999, 12}, {2, 9999, 2}, {2, 99, 0}};
+    struct scene scene;
+
+    twelve_steps(&scene, "make", 10);
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct sweep_request request = {.cores = cases[i].cores,
+                                        .budget_bytes = cases[i].budget_mib * MIB};
+        struct sweep sweep;
+
+        sweep_make(scene.replay, &request, &sweep);
+        CHECK_INT(sweep.best.jobs, cases[i].best);
+        sweep_free(&sweep);
+    }
+    end(&scene);
+}
