@@ -31,6 +31,9 @@ $(BUILD)/obj/tool/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -c $< -o $@
 
+# The assembler embeds these, so the compiler does not list them.
+$(call objects,tool,cli/views/page.c): $(wildcard cli/views/page/*)
+
 $(BUILD)/obj/tool.a: $(call objects,tool,$(SHARED_SOURCES) $(CLI_SOURCES))
 	$(RM) $@
 	$(AR) qcs $@ $^

@@ -10,7 +10,7 @@ STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),, \
 	-static-libasan -static-libubsan)
 
 .PHONY: test e2e sanitize fuzz fuzzers bench format
-.PHONY: lint lint-c lint-format lint-shell lint-python
+.PHONY: lint lint-c lint-format lint-shell lint-python lint-page
 
 # One suite at a time, even under -j, so that their output stays apart.
 test: all $(BUILD)/tests/unit
@@ -67,7 +67,7 @@ LINT_C ?= $(shell find $(CODE_FOLDERS) -name '*.[ch]' 2>/dev/null)
 scripts_for = $(shell grep -rlIE '^.!/.*$(1)$$' .ci scripts tests)
 PYTHON_COMMANDS = $(call scripts_for,python3)
 
-lint: lint-python lint-shell lint-format lint-c
+lint: lint-python lint-page lint-shell lint-format lint-c
 
 lint-c: $(patsubst %.c,$(BUILD)/obj/lint/%.passed,$(filter %.c,$(LINT_C)))
 
@@ -90,6 +90,12 @@ lint-python:
 	flake8 scripts tests $(PYTHON_COMMANDS)
 	MYPYPATH=scripts mypy --strict --scripts-are-modules --no-error-summary \
 		--cache-dir $(BUILD)/mypy $(shell find scripts -name '*.py') $(PYTHON_COMMANDS)
+
+# The page's scripts share one scope, so tsc finds undefined names and eslint need not.
+# Debian's eslint looks for its modules where only Debian's own Node.js does.
+lint-page:
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix cli/views/page
+	tsc --allowJs --checkJs --strict --noEmit --skipLibCheck --target es2020 cli/views/page/*.js
 
 format:
 	clang-format -i $(LINT_C)

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/input/load.h"
 #include "cli/views/destination.h"
+#include "cli/views/page.h"
 #include "cli/views/report_document.h"
 #include "cli/views/report_json.h"
 
@@ -63,6 +64,8 @@ static bool write_report(struct destination *destination, const struct build *bu
     report_make(build, &report);
     if (destination->format == FORMAT_JSON)
         report_write_json(destination->file, &report);
+    else if (destination->format == FORMAT_HTML)
+        page_write(destination->file, &report);
     else
         report_write_document(destination->file, destination->format, &report, source, rows);
     report_free(&report);

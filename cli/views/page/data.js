@@ -1,0 +1,84 @@
+'use strict';
+// data: the report, as page_data.c writes it. A table has an array for each column, and none when
+// it has no rows. Text is an index into `strings`. Times are microseconds. -1 is unmeasured or none.
+
+/**
+ * @template {string} Numbers
+ * @template {string} [Lists=never]
+ * @typedef {{length: number} & Record<Numbers, number[]> & Record<Lists, number[][]>} Columns
+ */
+/** @typedef {'name'|'start'|'wall'|'cpu'|'cpuWait'|'memory'|'ending'|'status'} Measures */
+/** @typedef {Columns<Measures>} Work What steps and programs have in common. */
+/**
+ * @typedef {object} BuildData
+ * @property {string[]} strings
+ * @property {number} schedulerLanes
+ * @property {Columns<'wall'|'cpu'|'memory'|'path'|'startMs'|'ending'|'status'|'complete'|
+ *     'overhead'|'attributed'|'cores'|'host', 'warnings'>} totals
+ * @property {Columns<Measures|'tool'|'cwd'|'parent'|'pid'|'polled'|'step'|'lane',
+ *     'words'|'outputs'|'inputs'>} programs
+ * @property {Columns<Measures|'first'|'weighted', 'needs'|'follows'>} steps
+ * @property {Columns<'step'|'gain'>} path
+ * @property {Columns<'name'|'runs'|'cpu'|'weighted'|'memory'>} tools
+ * @property {Columns<'message'|'advice'|'saving'|'step'>} findings
+ * @property {Columns<'label'|'unit'|'peak', 'times'|'values'>} charts
+ */
+
+/** @param {string} id */
+function byId(id) {
+    return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @type {BuildData} */
+const data = JSON.parse(byId('data').textContent || '');
+const {strings, totals, programs, steps, path, tools, findings, charts} = data;
+
+// As enum ending.
+const Ending = {UNKNOWN: 0, EXIT: 1, SIGNAL: 2, EXEC: 3, UNFINISHED: 4};
+
+/** @param {{length: number}} table */
+function indexes(table) {
+    return Array.from({length: table.length}, (_, index) => index);
+}
+
+/** The gain of each step on the critical path. */
+const gains = new Map(indexes(path).map(i => [path.step[i], path.gain[i]]));
+
+/** @param {Work} work @param {number} index */
+function endOf(work, index) {
+    return work.start[index] + work.wall[index];
+}
+
+/** @param {Columns<'ending'|'status'>} work @param {number} index */
+function hasFailed(work, index) {
+    return work.ending[index] === Ending.SIGNAL ||
+        (work.ending[index] === Ending.EXIT && work.status[index] !== 0);
+}
+
+/**
+ * In a build that succeeds, failures are routine, as in a configure script.
+ * @param {Work} work @param {number} index
+ */
+function isSuspect(work, index) {
+    return hasFailed(totals, 0) && hasFailed(work, index);
+}
+
+/** @param {number} program */
+function commandOf(program) {
+    return programs.words[program].map(word => strings[word]).join(' ');
+}
+
+/**
+ * The first index from `low` that passes a test which all later ones pass too; else `high`.
+ * @param {number} low @param {number} high @param {(index: number) => boolean} passes
+ */
+function firstPassing(low, high, passes) {
+    while (low < high) {
+        const middle = (low + high) >>> 1;
+        if (passes(middle))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}

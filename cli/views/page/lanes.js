@@ -1,0 +1,144 @@
+// lanes: the rows of the timeline, and how one is drawn. A row's slices are in order of time.
+
+/**
+ * @typedef {object} Row
+ * @property {string} label Empty but for the first row of a lane.
+ * @property {Work} work
+ * @property {number[]} items
+ * @property {?Uint32Array} matchesBefore For each position, how many items before it match.
+ */
+/**
+ * @typedef {object} Frame
+ * @property {CanvasRenderingContext2D} pen
+ * @property {number} left Where the axis starts, in pixels.
+ * @property {number} right
+ * @property {number} scale Pixels per microsecond.
+ * @property {(name: string) => string} color
+ * @property {number} slices How many were drawn, which is the work that the frame took.
+ */
+
+const ROW_HEIGHT = 18;
+const LABEL_CHARACTER_WIDTH = 6;
+const coloredTools = indexes(tools).slice(0, 6).map(tool => tools.name[tool]);
+
+/** @param {string} label @param {Work} work @param {number[]} items @returns {Row} */
+function makeRow(label, work, items) {
+    return {label, work, items, matchesBefore: null};
+}
+
+/** A row for each depth of nesting in each lane, beneath one for the critical path. */
+function makeRows() {
+    /** @type {{rows: Row[], open: number[]}[]} */
+    const lanes = [];
+
+    for (const program of indexes(programs)) {
+        const number = programs.lane[program];
+        const {rows, open} = lanes[number] || (lanes[number] = {rows: [], open: []});
+        const job = number - data.schedulerLanes + 1;
+
+        while (open.length > 0 && open[open.length - 1] <= programs.start[program])
+            open.pop();
+        if (rows.length === 0)
+            rows.push(makeRow(job > 0 ? `Job ${job}` : 'Scheduler', programs, []));
+        if (rows.length === open.length)
+            rows.push(makeRow('', programs, []));
+        rows[open.length].items.push(program);
+        open.push(endOf(programs, program));
+    }
+    const pathRows = path.length > 0 ? [makeRow('Critical path', steps, path.step)] : [];
+    return pathRows.concat(lanes.flatMap(lane => lane.rows));
+}
+
+const laneRows = makeRows();
+
+function countRowMatches() {
+    for (const row of laneRows) {
+        const matches = view.matches && view.matches.get(row.work);
+        const counts = new Uint32Array(matches ? row.items.length + 1 : 0);
+
+        if (matches)
+            row.items.forEach((item, at) => { counts[at + 1] = counts[at] + matches[item]; });
+        row.matchesBefore = matches ? counts : null;
+    }
+}
+
+/** @param {Row} row @param {number} time @param {number} [low] */
+function firstEndingAfter(row, time, low = 0) {
+    return firstPassing(low, row.items.length, at => endOf(row.work, row.items[at]) > time);
+}
+
+/** @param {Frame} frame @param {number} time */
+function pixelOf(frame, time) {
+    return frame.left + (time - view.from) * frame.scale;
+}
+
+/**
+ * The colour of the items from `at` up to `next`.
+ * @param {Row} row @param {number} at @param {number} next
+ */
+function sliceColor(row, at, next) {
+    const item = row.items[at];
+
+    if (row.matchesBefore) {
+        if (row.matchesBefore[next] === row.matchesBefore[at])
+            return 'dimmed';
+        if (next > at + 1)
+            return 'link';
+    }
+    if (row.work === steps)
+        return 'path';
+    if (isSuspect(programs, item))
+        return 'failed';
+    const rank = coloredTools.indexOf(programs.tool[item]);
+    return rank >= 0 ? `tool${rank}` : row.matchesBefore ? 'tool0' : 'other';
+}
+
+/**
+ * @param {Frame} frame @param {Row} row @param {number} at @param {number} next
+ * @param {number} x @param {number} y @param {number} width
+ */
+function drawSlice(frame, row, at, next, x, y, width) {
+    const {pen} = frame;
+    const item = row.items[at];
+    const color = sliceColor(row, at, next);
+    const room = Math.floor((width - 6) / LABEL_CHARACTER_WIDTH);
+
+    frame.slices++;
+    pen.fillStyle = frame.color(color);
+    pen.fillRect(x, y + 1, width > 3 ? width - 1 : width, ROW_HEIGHT - 1);
+    if (row.work === programs && color !== 'dimmed' && gains.has(programs.step[item])) {
+        pen.fillStyle = frame.color('critical');
+        pen.fillRect(x, y + ROW_HEIGHT - 2, width > 3 ? width - 1 : width, 2);
+    }
+    if (room >= 3) {
+        const name = strings[row.work.name[item]];
+
+        pen.fillStyle = frame.color(color === 'dimmed' ? 'quiet' : 'ink');
+        pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 3,
+            y + ROW_HEIGHT / 2 + 1, width - 6);
+    }
+}
+
+/**
+ * Slices that end within one pixel are drawn as one, so a row costs its width at most.
+ * @param {Frame} frame @param {Row} row @param {number} y
+ */
+function drawRow(frame, row, y) {
+    let x = frame.left;
+
+    for (let at = firstEndingAfter(row, view.from); at < row.items.length;) {
+        const item = row.items[at];
+
+        x = Math.max(x, Math.floor(pixelOf(frame, row.work.start[item])));
+        if (x >= frame.right)
+            break;
+        const end = Math.floor(Math.min(pixelOf(frame, endOf(row.work, item)), frame.right));
+        const width = Math.max(1, end - x);
+        const next = width > 1 ? at + 1 :
+            firstEndingAfter(row, view.from + (x + 1 - frame.left) / frame.scale, at + 1);
+
+        drawSlice(frame, row, at, next, x, y, width);
+        x += width;
+        at = next;
+    }
+}

@@ -1,0 +1,8 @@
+// main: starts each part of the page.
+
+showSummary();
+startTimeline();
+startNavigation();
+startSearch();
+startDetails();
+startTables();

@@ -1,0 +1,209 @@
+"""The HTML report, in headless Chromium."""
+
+import json
+
+import pytest
+
+from browser import Browser
+from support import need, wait_for
+
+SECOND = 1_000_000
+METADATA = {
+    "name": "system_profiler_metadata", "ph": "M",
+    "args": {"version": 1, "start_time": "2024-01-01T00:00:00+00:00", "host:cores": 2.0},
+}
+NAMES = "#rows .row > :first-child"
+
+pytestmark = pytest.mark.unsanitized
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    need("chromium")
+    started = Browser(tmp_path_factory.mktemp("profile"))
+    try:
+        started.start()
+        yield started
+    finally:
+        started.close()
+
+
+@pytest.fixture
+def show(box, browser):
+    """`show(events)` opens their report. It must log nothing and request nothing else."""
+    pages = []
+
+    def opened(events):
+        trace, page = box.new_path(), box.new_path(".html")
+        trace.write_text(json.dumps([METADATA, *events]))
+        box.proctrace("report", "--format", "html", "-o", page, trace)
+        browser.open(page)
+        pages.append(page.as_uri())
+        return browser
+
+    yield opened
+    assert browser.complaints() == []
+    assert browser.requests() == pages[-1:]
+
+
+def run(number, parent, argv, start, end, **more):
+    args = {
+        "id": number, "pid": number, "exe": argv[0], "argv": argv, "cwd": "/src", "exit_code": 0,
+        "user_us": int(end - start) if parent else 0, "system_us": 0,
+        "max_rss_bytes": number << 20, "seen": "probe", **more,
+    }
+    return {
+        "name": f"{argv[0]} {argv[-1]}", "cat": "process", "ph": "X", "pid": 2, "tid": 1,
+        "ts": int(start), "dur": int(end - start),
+        "args": {**args, "parent": parent} if parent else args,
+    }
+
+
+def counter(name, unit, time, value):
+    return {"name": name, "cat": "system", "ph": "C", "pid": 1, "tid": 1, "ts": time,
+            "args": {unit: value}}
+
+
+def summary(*warnings, exit_code=0):
+    return {"name": "proctrace_summary", "ph": "M",
+            "args": {"exit_code": exit_code, "complete": True, "files": True,
+                     "warnings": warnings}}
+
+
+SMALL_BUILD = [
+    run(1, None, ["make", "-j2"], 0, 10 * SECOND),
+    run(2, 1, ["cc", "-c", "slow.c"], 0, 6 * SECOND, outputs=["/src/slow.o"]),
+    run(3, 1, ["cc", "-DQUICK", "-c", "fast.c"], 1000, SECOND, outputs=["/src/fast.o"]),
+    run(4, 1, ["ld", "-o", "app"], 6 * SECOND, 10 * SECOND, outputs=["/src/app"],
+        inputs=["/src/slow.o", "/src/fast.o"]),
+    summary(),
+]
+
+
+def shown_range(page):
+    return page.evaluate("[view.from, view.to]")
+
+
+def point_at(page, time, row):
+    box = page.box_of("#canvas")
+    start, end = shown_range(page)
+    gutter = page.evaluate("GUTTER_WIDTH")
+    return (box["x"] + gutter + (box["width"] - gutter) * (time - start) / (end - start),
+            box["y"] + page.evaluate(f"rowTop({row}) + ROW_HEIGHT / 2"))
+
+
+def test_navigation_search_details_and_tables(show):
+    page = show(SMALL_BUILD)
+    assert page.texts("h1") == ["make -j2"]
+    assert page.evaluate("document.querySelector('[http-equiv]').content").startswith(
+        "default-src 'none';")
+    assert "11.0sCPU time" in page.texts("#totals div")
+    assert page.evaluate("laneRows.map(row => row.label)") == [
+        "Critical path", "Scheduler", "Job 1", "Job 2"]
+
+    x, y = point_at(page, 8 * SECOND, row=2)
+    page.mouse("mouseWheel", x, y, deltaX=0, deltaY=-400)
+    wait_for(lambda: shown_range(page)[0] > 0, "the zoom")
+    assert point_at(page, 8 * SECOND, row=2)[0] == pytest.approx(x, abs=2)
+    start, end = shown_range(page)
+    page.drag(x, y, -50)
+    assert point_at(page, 8 * SECOND, row=2)[0] == pytest.approx(x - 50, abs=2)
+    assert page.texts("#details h3") == []
+    page.press("w")
+    assert page.evaluate("view.to - view.from") == pytest.approx((end - start) / 1.5)
+    page.press("0")
+    assert shown_range(page) == [0, 10 * SECOND]
+
+    page.drag(x, y, 0)
+    assert page.texts("#details pre") == ["ld -o app"]
+    assert {"exit 0", "6.000s", "4.0s", "4.0 MiB"} <= set(page.texts("#details dd"))
+    assert page.texts("#details div p") == [
+        "cc slow.c", "cc fast.c", "/src/app", "/src/slow.o", "/src/fast.o"]
+
+    assert page.texts(NAMES) == ["cc slow.c", "ld app", "cc fast.c"]
+    page.click("#headings > :nth-child(6) button")
+    assert page.texts(NAMES) == ["ld app", "cc fast.c", "cc slow.c"]
+    page.click("#headings > :nth-child(6) button")
+    assert page.texts(NAMES) == ["cc slow.c", "cc fast.c", "ld app"]
+    page.click("#rows .row:nth-child(2)")
+    assert page.texts("#details h3") == ["cc fast.c"]
+    assert shown_range(page)[1] < 3 * SECOND
+    page.click("#tabs :nth-child(3)")
+    assert page.texts(NAMES) == ["cc slow.c", "ld app"]
+    page.click("#tabs :nth-child(2)")
+    page.click("#rows .row")
+    assert page.texts("#matches") == ["2 found"]
+
+    page.click("#tabs :nth-child(1)")
+    page.evaluate("searchBox.value = ''")
+    page.press("Escape", "/", *"cc quick")
+    assert page.texts("#matches") == ["1 found"]
+    assert page.texts(NAMES) == ["cc fast.c"]
+    page.press("Enter")
+    assert page.texts("#details pre") == ["cc -DQUICK -c fast.c"]
+
+
+def test_odd_text_stays_text_in_light_and_dark(show):
+    text = '</script><!--<script><b id="made">"\\\u2028\x1b[31m'
+    printed = '</script><!--<script><b id="made">"\\\\u2028\\x1b[31m'
+    page = show([
+        run(1, None, ["make", text], 0, SECOND, exit_code=2),
+        run(2, 1, ["echo", text], 0, SECOND, cwd=text, outputs=[text], exit_code=1),
+        summary(text, exit_code=2),
+    ])
+    page.click("#findings button")
+    assert "</script><!--" in page.texts("#findings li")[0]
+    assert page.texts("h1") == [f"make '{printed}'"]
+    assert page.texts("#details pre") == [f"echo '{printed}'"]
+    assert page.texts("#details p").count(printed) == 2
+    assert page.texts("#warnings li") == [f"Warning: {printed}"]
+    assert page.texts("#made") == []
+
+    pictures = set()
+    for scheme in ("dark", "light"):
+        page.call("Emulation.setEmulatedMedia",
+                  features=[{"name": "prefers-color-scheme", "value": scheme}])
+        page.settle()
+        pictures.add(page.evaluate("canvas.toDataURL()"))
+    assert len(pictures) == 2
+
+
+def test_counters_only_and_empty(show):
+    page = show([counter("cpu.user", "percent", i * SECOND, 10.0 * i) for i in range(5)])
+    assert page.texts("h1") == ["Counters only"]
+    page.mouse("mouseMoved", *point_at(page, 2.5 * SECOND, row=1))
+    assert page.texts("#tooltip")[0].startswith("20% at 2.")
+    assert page.complaints() == []
+
+    page = show([])
+    page.press("w", "f", "0")
+    assert page.texts("h1") == ["Empty trace"]
+
+
+def large_build(steps):
+    """Eight jobs. Each step is a compiler driver and its child."""
+    events = [run(1, None, ["make", "-j8"], 0, steps * 1000 + 8000)]
+    for i in range(steps):
+        start, number = i * 1000, 2 * i + 2
+        events += [
+            run(number, 1, ["cc", "-c", f"f{i}.c"], start, start + 7900),
+            run(number + 1, number, ["cc1", f"f{i}.c"], start + 100, start + 7800),
+        ]
+    return [*events, summary()]
+
+
+def test_work_per_frame_is_bounded_by_the_screen(show):
+    page = show(large_build(50_000))
+    assert page.evaluate("programs.length") == 100_001
+    width = page.evaluate("axisWidth()")
+    assert 16 * width * 0.9 < page.evaluate("drawTimeline().slices") <= 18 * width
+    page.evaluate("showRange(20e6, 80e3)")
+    assert 160 <= page.evaluate("drawTimeline().slices") < 220
+
+    page.click("#headings > :nth-child(2) button")
+    page.evaluate("byId('table').scrollTop = 1e9")
+    page.settle()
+    assert len(page.texts(NAMES)) < 30
+    assert page.texts(NAMES)[-1] == "cc1 f0.c"
+    page.press("/", *"f31337.c", "Enter")
+    assert page.texts("#details pre") == ["cc -c f31337.c"]
