@@ -1,0 +1,139 @@
+/* proctrace diff: what got slower or bigger between two builds. */
+#include "cli/command.h"
+#include "cli/input/load.h"
+#include "cli/message.h"
+#include "cli/views/destination.h"
+#include "cli/views/diff_view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    STATUS_EXCEEDED = 3
+};
+
+enum {
+    OPTION_FAIL_ABOVE,
+    OPTION_METRIC,
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_FAIL_ABOVE] = {"fail-above", 0, "PERCENT", "Exit with 3 if the total grew by more",
+                           .variable = NULL},
+    [OPTION_METRIC] = {"metric", 0, "METRIC", "The total to judge: cpu (default), wall or memory",
+                       .variable = NULL},
+    [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
+    [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
+    {0},
+};
+
+struct request {
+    struct destination destination;
+    bool has_limit;
+    double limit_percent;
+    enum metric metric;
+};
+
+static bool parse_limit(const char *text, double *percent, struct error *err)
+{
+    char *end;
+
+    *percent = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !isfinite(*percent) || *percent < 0)
+        return error_set(err, "--fail-above takes a percentage of 0 or more, not '%s'", text);
+    return true;
+}
+
+static bool parse_metric(const char *text, enum metric *metric, struct error *err)
+{
+    for (*metric = 0; *metric < METRIC_COUNT; ++*metric)
+        if (strcmp(text, metric_name(*metric)) == 0)
+            return true;
+    return error_set(err, "--metric takes cpu, wall or memory, not '%s'", text);
+}
+
+static bool parse_request(const struct arguments *arguments, struct request *request,
+                          struct error *err)
+{
+    const char *const *values = arguments->values;
+
+    if (arguments->operand_count == 1)
+        return error_set(err, "give two traces, the old and the new, or none for the last two");
+    request->has_limit = values[OPTION_FAIL_ABOVE];
+    return (!request->has_limit ||
+            parse_limit(values[OPTION_FAIL_ABOVE], &request->limit_percent, err)) &&
+           (!values[OPTION_METRIC] || parse_metric(values[OPTION_METRIC], &request->metric, err)) &&
+           destination_choose(&request->destination, values[OPTION_FORMAT], values[OPTION_OUTPUT],
+                              err);
+}
+
+static void print_warnings(const struct diff_side *side)
+{
+    for (size_t i = 0; i < side->build->warnings.count; i++)
+        message_print("%s: %s", side->path, side->build->warnings.items[i]);
+}
+
+static int answer(struct request *request, struct diff *diff, struct error *err)
+{
+    struct destination *destination = &request->destination;
+    struct gate judged = diff_judge(diff, request->metric, request->limit_percent);
+    const struct gate *gate = request->has_limit ? &judged : NULL;
+
+    print_warnings(&diff->old);
+    print_warnings(&diff->new);
+    if (!destination_open(destination, err))
+        return STATUS_FAILED;
+    if (destination->format == FORMAT_JSON)
+        diff_write_json(destination->file, diff, gate);
+    else
+        diff_write_document(destination->file, destination->format, diff, gate);
+    if (!destination_close(destination, err))
+        return STATUS_FAILED;
+
+    if (!gate || gate->verdict == VERDICT_PASSED)
+        return STATUS_OK;
+    error_format(err, "%s%s", gate->verdict == VERDICT_UNKNOWN ? "cannot judge --fail-above: " : "",
+                 gate->reason);
+    return gate->verdict == VERDICT_EXCEEDED ? STATUS_EXCEEDED : STATUS_FAILED;
+}
+
+static int run_diff(const struct arguments *arguments, struct error *err)
+{
+    struct request request = {.metric = METRIC_CPU};
+    struct build old, new;
+    struct diff diff = {.old.build = &old, .new.build = &new};
+    bool named = arguments->operand_count > 0;
+    int status = STATUS_FAILED;
+
+    if (!parse_request(arguments, &request, err))
+        return STATUS_USAGE;
+    build_init(&old);
+    build_init(&new);
+    if ((named ? load_build(arguments->operands[0], &old, &diff.old.path, err)
+               : load_previous_build(&old, &diff.old.path, err)) &&
+        load_build(named ? arguments->operands[1] : NULL, &new, &diff.new.path, err)) {
+        diff_make(&diff);
+        status = answer(&request, &diff, err);
+        diff_free(&diff);
+    }
+    build_free(&old);
+    build_free(&new);
+    return status;
+}
+
+const struct command command_diff = {
+    .name = "diff",
+    .operands = "[OLD NEW]",
+    .summary = "Show what got slower or bigger between two builds",
+    .details = "Steps are matched across checkouts, and changes within noise are left out. The\n"
+               "traces default to proctrace.old.json and proctrace.json. With --fail-above, a\n"
+               "build that failed or is incomplete never passes.",
+    .examples = "proctrace diff\n"
+                "proctrace diff main.json branch.json --fail-above 10 -o diff.md",
+    .options = options,
+    .max_operands = 2,
+    .run = run_diff,
+};
