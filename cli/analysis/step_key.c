@@ -35,12 +35,33 @@ static const struct program *program_at(const struct step_keys *keys, uint32_t i
     return &keys->build->programs.items[index];
 }
 
-/* A subshell has its parent's words, which say nothing of its work. */
 static const struct program *commander(const struct step_keys *keys, uint32_t step)
 {
-    const struct step *item = &keys->steps->items[step];
+    return program_at(keys, keys->commanders[step]);
+}
 
-    return program_at(keys, program_at(keys, item->first)->forked ? item->main : item->first);
+/* A subshell has its parent's words, so the first command that it starts speaks for it. The parts
+ * of a pipeline race to exec, but get their pids in order. */
+static uint32_t *find_commanders(const struct step_keys *keys, struct pool *pool)
+{
+    const struct steps *steps = keys->steps;
+    uint32_t *commanders = pool_alloc(pool, steps->count, sizeof *commanders);
+
+    for (size_t i = 0; i < steps->count; i++)
+        commanders[i] = steps->items[i].first;
+    for (uint32_t i = 0; i < keys->build->programs.count; i++) {
+        const struct program *program = program_at(keys, i);
+        uint32_t step = steps->of_program[i];
+
+        if (step == NO_STEP || program->forked ||
+            !program_at(keys, steps->items[step].first)->forked)
+            continue;
+
+        const struct program *best = program_at(keys, commanders[step]);
+        if (best->forked || program->pid < best->pid)
+            commanders[step] = i;
+    }
+    return commanders;
 }
 
 static struct origin origin_of(const struct step_keys *keys, uint32_t step)
@@ -49,7 +70,7 @@ static struct origin origin_of(const struct step_keys *keys, uint32_t step)
 
     return (struct origin){
         .build_folder = keys->build_folder,
-        .pids = {program_at(keys, item->first)->pid, program_at(keys, item->main)->pid,
+        .pids = {program_at(keys, item->first)->pid, commander(keys, step)->pid,
                  item->scheduler == NO_PROGRAM ? 0 : program_at(keys, item->scheduler)->pid},
     };
 }
@@ -162,11 +183,13 @@ static struct choice *choose_outputs(const struct step_keys *keys, struct buffer
  * name and kind say more. */
 static bool add_crate(struct buffer *out, const struct step_keys *keys, uint32_t step)
 {
-    const struct step *item = &keys->steps->items[step];
-    struct invocation call = tool_of_program(program_at(keys, item->main));
+    const struct program *program = commander(keys, step);
+    struct invocation call = tool_of_program(program);
 
+    if (call.tool->style == STYLE_WRAPPER)
+        call = tool_of_program(program = program_at(keys, keys->steps->items[step].main));
     if (call.tool->style == STYLE_BUILD_SCRIPT) {
-        buffer_add(out, item->name);
+        buffer_add(out, program->name);
         return true;
     }
 
@@ -201,7 +224,10 @@ void step_keys_add_command(struct buffer *out, const struct step_keys *keys, uin
     if (add_crate(out, keys, step))
         return;
     buffer_add(out, "$ ");
-    portable_add_command(out, &origin, commander(keys, step));
+    if (commander(keys, step)->forked)
+        buffer_add(out, "(fork)");
+    else
+        portable_add_command(out, &origin, commander(keys, step));
     step_keys_add_folder(out, keys, step);
 }
 
@@ -306,6 +332,7 @@ struct step_keys step_keys_find(const struct build *build, const struct steps *s
     struct buffer text = {0};
     struct map uses = {0};
 
+    keys.commanders = find_commanders(&keys, pool);
     keys.build_folder = find_build_folder(&keys, pool);
 
     struct choice *choices = choose_outputs(&keys, &text);

@@ -19,6 +19,7 @@ struct step_keys {
     const char *build_folder; /* or NULL */
     const char **keys;        /* by step, as are the identities */
     struct step_identity *identities;
+    const uint32_t *commanders; /* by step: the program whose words are its command */
 };
 
 /* A key for each step, unique in the build. `pool` owns them. */

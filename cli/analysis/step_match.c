@@ -93,7 +93,7 @@ static bool sign_chore(struct buffer *out, const struct side *side, const struct
     if (item->scheduler == NO_PROGRAM || item->cpu_us > CHORE_US ||
         tool_of_program(&programs[item->scheduler]).tool->style == STYLE_MAKE)
         return false;
-    naming_add_tool(out, &programs[item->main]);
+    naming_add_tool(out, &programs[side->keys->commanders[step]]);
     return true;
 }
 
