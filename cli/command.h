@@ -44,6 +44,6 @@ struct command {
     int (*run)(const struct arguments *arguments, struct error *err);
 };
 
-extern const struct command command_run, command_env, command_sample, command_recover,
+extern const struct command command_run, command_env, command_sample, command_recover, command_diff,
     command_whatif;
 extern const struct command command_report;
