@@ -78,8 +78,7 @@ static void add_last_steps(struct order *order, uint32_t unit, int64_t until_us,
         struct owner *owner = find_owner(order, program);
 
         if (step != NO_STEP && (program == unit || !inference->states[step].is_covered) &&
-            inference->steps->items[step].end_us <= until_us &&
-            !inference->steps->items[step].wraps_scheduler)
+            inference->steps->items[step].end_us <= until_us)
             *ARRAY_PUSH(&gate->list) = (struct edge){step, EDGE_ORDER, 0};
         if (!owner)
             continue;

@@ -2,6 +2,7 @@
 
 #include "shared/trace/event.h"
 #include "shared/trace/layout.h"
+#include "shared/trace/path_lane.h"
 #include "shared/trace/sink.h"
 #include "shared/trace/slice.h"
 
@@ -18,6 +19,7 @@ struct writer {
     const struct progress *progress;
     struct sink *sink;
     struct layout layout;
+    json_t *path_events;
     int64_t first_job_tid;
     bool has_events;
 };
@@ -70,6 +72,9 @@ static void write_labels(struct writer *writer)
         write_label(writer, "process", TRACE_BUILD_PID, TRACE_BUILD_PID, "Build", 1);
     if (writer->build->counters.count > 0)
         write_label(writer, "process", TRACE_SYSTEM_PID, TRACE_SYSTEM_PID, "System", 2);
+    if (json_array_size(writer->path_events) > 0)
+        write_label(writer, "thread", TRACE_BUILD_PID, PATH_LANE_TID, "critical path",
+                    PATH_LANE_TID);
     for (uint32_t lane = 0; lane < layout->scheduler_lanes + layout->job_lanes; lane++) {
         int64_t tid = tid_of_lane(writer, lane);
 
@@ -141,12 +146,16 @@ bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
 {
     struct writer writer = {.build = build, .progress = progress, .sink = sink_open(fd, gzip)};
 
+    writer.path_events = path_lane_events(build);
     layout_init(&writer.layout, build);
     writer.first_job_tid = first_job_tid(&writer.layout);
     write_new_event(&writer, trace_event_metadata(build));
     write_labels(&writer);
     for (size_t i = 0; i < build->counters.count; i++)
         write_counter(&writer, &build->counters.items[i]);
+    for (size_t i = 0; i < json_array_size(writer.path_events); i++)
+        write_event(&writer, json_array_get(writer.path_events, i));
+    json_decref(writer.path_events);
     write_programs(&writer);
     write_new_event(&writer, summary_event(build));
     sink_add(writer.sink, "\n]\n");
