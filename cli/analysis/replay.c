@@ -64,16 +64,17 @@ static struct pace pace_of(const struct owner *owner, double recorded_cores)
                          computing > 0 ? cpu / computing : 0};
 }
 
+/* The outermost scheduler that has a number of jobs hands it down to the others. */
 static uint32_t recorded_jobs(const struct build *build, const struct plan *plan)
 {
-    uint32_t jobs = MAX_OF(plan->most_at_once, 1);
+    size_t first = plan->step_count;
+    uint32_t asked = 0;
 
-    for (size_t i = plan->step_count; i < plan->owners.count; i++) {
-        uint32_t asked = jobs_asked_of(&build->programs.items[plan->owners.items[i].program]);
-
-        jobs = MAX_OF(jobs, asked);
-    }
-    return jobs;
+    while (first < plan->owners.count && !plan->owners.items[first].takes_jobs)
+        first++;
+    if (first < plan->owners.count)
+        asked = jobs_asked_of(&build->programs.items[plan->owners.items[first].program]);
+    return asked > 0 ? asked : MAX_OF(plan->most_at_once, 1);
 }
 
 struct replay *replay_prepare(const struct build *build, const struct steps *steps,

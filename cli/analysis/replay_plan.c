@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MAX_NESTING = 64
+};
+
 /* Children that their parent waits for together, between two of its tasks. */
 struct batch {
     size_t first, end; /* in `children` */
@@ -253,6 +257,24 @@ static uint32_t task_before(const struct plan *plan, const struct owner *owner, 
     return low;
 }
 
+/* A scheduler cannot wait for a step inside another. Whichever started them both must have let the
+ * whole of the one end before it started the other. */
+static void link_enclosing(struct plan *plan, const struct owner *from, const struct owner *to)
+{
+    const struct owner *owners = plan->owners.items, *outer_from = from, *outer_to = to;
+
+    for (int depth = 0; depth < MAX_NESTING && outer_to->parent != NO_OWNER &&
+                        owners[outer_to->parent].start_us >= from->end_us;
+         depth++)
+        outer_to = &owners[outer_to->parent];
+    for (int depth = 0; depth < MAX_NESTING && outer_from->parent != NO_OWNER &&
+                        owners[outer_from->parent].end_us <= outer_to->start_us;
+         depth++)
+        outer_from = &owners[outer_from->parent];
+    if (outer_from != from || outer_to != to)
+        add_link(plan, outer_from->first_task + outer_from->task_count - 1, outer_to->first_task);
+}
+
 static void link_steps(const struct planner *planner, const struct graph *graph)
 {
     struct plan *plan = planner->plan;
@@ -268,6 +290,7 @@ static void link_steps(const struct planner *planner, const struct graph *graph)
                                     : step->start_us + 1;
 
             add_link(plan, task_before(plan, from, needed_us), step->first_task);
+            link_enclosing(plan, from, step);
         }
     }
 }

@@ -248,3 +248,26 @@ TEST(the_best_is_the_fewest_jobs_that_are_fastest_within_the_budget)
     }
     end(&scene);
 }
+
+TEST(an_input_from_another_scheduler_orders_the_two_schedulers)
+{
+    struct edge edge = {0, EDGE_FILE, 0};
+    struct graph graph = {&edge, (uint32_t[]){0, 0, 0, 0, 1}};
+    struct scene scene;
+
+    begin(&scene, "make", 40);
+    for (int64_t start_s = 0; start_s < 40; start_s += 20) {
+        uint32_t make = (uint32_t)scene.build.programs.count;
+
+        add_program(&scene.build, 0, start_s * S, (start_s + 20) * S, "make");
+        add(&scene, make, start_s, start_s + 15, 0);
+        add(&scene, make, start_s + 15, start_s + 20, 0);
+    }
+    prepare(&scene);
+    CU_ASSERT_EQUAL_FATAL(scene.steps.count, 4);
+    CHECK_INT(run(&scene, 8, 2).wall_us, 15 * S);
+    replay_free(scene.replay);
+    scene.replay = replay_prepare(&scene.build, &scene.steps, &graph);
+    CHECK_INT(run(&scene, 8, 2).wall_us, 30 * S);
+    end(&scene);
+}
