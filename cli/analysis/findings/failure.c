@@ -1,0 +1,162 @@
+/* The steps that made the build fail, as opposed to the many whose failure is expected. */
+#include "cli/analysis/findings/inquiry.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A shell exits with this plus the signal that killed its command. */
+enum {
+    SHELL_SIGNAL_BASE = 128
+};
+
+/* A scheduler may start one more step before it learns of a failure. */
+#define SLOWEST_REACTION_US (100 * US_PER_MS)
+
+struct scheduler {
+    int64_t last_start_us; /* of its steps */
+    bool forgiven;         /* it, or a scheduler above it, succeeded */
+};
+
+static bool is_failure(enum ending ending, int status)
+{
+    int signal = ending == ENDING_SIGNAL ? status : status - SHELL_SIGNAL_BASE;
+
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE)
+        return false;
+    return ending == ENDING_SIGNAL || (ending == ENDING_EXIT && status != 0);
+}
+
+/* By program. */
+static struct scheduler *study_schedulers(const struct inquiry *inquiry)
+{
+    const struct build *build = inquiry->build;
+    struct scheduler *schedulers = mem_alloc(build->programs.count, sizeof *schedulers);
+
+    for (uint32_t i = 0; i < build->programs.count; i++) {
+        const struct program *program = &build->programs.items[i];
+
+        schedulers[i].forgiven = (program->parent < i && schedulers[program->parent].forgiven) ||
+                                 (inquiry->steps->of_program[i] == NO_STEP &&
+                                  program->ending == ENDING_EXIT && program->status == 0);
+    }
+    for (size_t i = 0; i < inquiry->steps->count; i++) {
+        const struct step *step = &inquiry->steps->items[i];
+
+        if (step->scheduler != NO_PROGRAM)
+            schedulers[step->scheduler].last_start_us = step->start_us;
+    }
+    return schedulers;
+}
+
+/* `strictly` asks that the scheduler started nothing more, which is the surest sign. */
+static bool stopped_the_build(const struct inquiry *inquiry, const struct scheduler *schedulers,
+                              const struct step *step, bool strictly)
+{
+    if (step->wraps_scheduler || !is_failure(step->ending, step->status) ||
+        inquiry->configurer[step->first] != NO_PROGRAM)
+        return false;
+    if (step->scheduler == NO_PROGRAM)
+        return true;
+    if (schedulers[step->scheduler].forgiven)
+        return false;
+
+    const struct program *scheduler = &inquiry->build->programs.items[step->scheduler];
+    struct invocation call = tool_of_program(scheduler);
+    int64_t went_on_us = schedulers[step->scheduler].last_start_us - step->end_us;
+
+    if (went_on_us < 0)
+        return true;
+    if (call.tool->schedules && (call_has_word(&call, "-k -k0 --keep-going --no-fail-fast")))
+        return true;
+    if (strictly)
+        return false;
+    /* A script may clean up, and then exit as its command did. */
+    return call.tool->schedules ? went_on_us < SLOWEST_REACTION_US
+                                : step->ending == ENDING_EXIT && step->status == scheduler->status;
+}
+
+/* A compiler driver turns its child's crash into a plain exit code. */
+static const struct program *find_crash(const struct inquiry *inquiry, uint32_t step)
+{
+    const struct build *build = inquiry->build;
+
+    for (size_t i = inquiry->steps->items[step].first; i < build->programs.count; i++) {
+        const struct program *program = &build->programs.items[i];
+
+        if (inquiry->steps->of_program[i] == step && program->ending == ENDING_SIGNAL &&
+            is_failure(ENDING_SIGNAL, program->status))
+            return program;
+    }
+    return NULL;
+}
+
+static void add_failed_step(struct inquiry *inquiry, uint32_t index)
+{
+    const struct step *step = &inquiry->steps->items[index];
+    const struct program *crash = find_crash(inquiry, index);
+    const char *cwd = inquiry->build->programs.items[step->first].cwd;
+    struct amount at = units_duration(step->end_us);
+    struct finding *finding;
+
+    if (crash)
+        finding = inquiry_add(inquiry, "failed_step", index, UNMEASURED,
+                              "%s died of signal %d (%s) at %s.", crash->name, crash->status,
+                              strsignal(crash->status), at.text);
+    else
+        finding =
+            inquiry_add(inquiry, "failed_step", index, UNMEASURED,
+                        "%s failed with exit code %d at %s.", step->name, step->status, at.text);
+    if (crash && crash->status == SIGKILL)
+        finding->advice =
+            "The trace shows no out-of-memory kill by the kernel. Look for a timeout, "
+            "or a daemon such as earlyoom or systemd-oomd.";
+    else
+        finding->advice = pool_printf(&inquiry->findings->pool,
+                                      "Look for its error in the build's output, or run its "
+                                      "command alone%s%s.",
+                                      cwd ? " in " : "", cwd ? cwd : "");
+}
+
+/* Its checks fail all the time, so the trace cannot tell which one it could not do without. */
+static void find_failed_configurer(struct inquiry *inquiry, const struct scheduler *schedulers)
+{
+    for (uint32_t i = (uint32_t)inquiry->build->programs.count; i-- > 0;) {
+        const struct program *program = &inquiry->build->programs.items[i];
+
+        if (inquiry->configurer[i] == NO_PROGRAM || schedulers[i].forgiven ||
+            program->ending != ENDING_EXIT || !is_failure(ENDING_EXIT, program->status) ||
+            program->pid != inquiry->build->programs.items[inquiry->configurer[i]].pid ||
+            inquiry->steps->of_program[i] != NO_STEP)
+            continue;
+        inquiry_add(inquiry, "failed_step", NO_STEP, UNMEASURED,
+                    "%s failed with exit code %d at %s.", program->name, program->status,
+                    units_duration(program->end_us).text)
+            ->advice = "Its output names the check that failed; its log (config.log, "
+                       "CMakeConfigureLog.yaml or meson-log.txt) has the details.";
+        return;
+    }
+}
+
+void find_failed_steps(struct inquiry *inquiry)
+{
+    const struct steps *steps = inquiry->steps;
+    size_t found = 0;
+
+    if (!is_failure(inquiry->build->ending, inquiry->build->status))
+        return;
+
+    struct scheduler *schedulers = study_schedulers(inquiry);
+    for (uint32_t i = 0; i < steps->count && found < MOST_OF_A_KIND; i++)
+        if (!inquiry->explained[i] &&
+            stopped_the_build(inquiry, schedulers, &steps->items[i], true)) {
+            add_failed_step(inquiry, i);
+            found++;
+        }
+    if (inquiry->findings->list.count == 0)
+        find_failed_configurer(inquiry, schedulers);
+    for (uint32_t i = (uint32_t)steps->count; i-- > 0 && inquiry->findings->list.count == 0;)
+        if (stopped_the_build(inquiry, schedulers, &steps->items[i], false))
+            add_failed_step(inquiry, i);
+    free(schedulers);
+}

@@ -1,0 +1,68 @@
+/* inquiry: what the families of findings share while they examine one build.
+ * docs/findings.md gives every threshold. */
+#pragma once
+
+#include "cli/analysis/findings.h"
+#include "cli/analysis/findings/occupancy.h"
+#include "cli/analysis/replay.h"
+#include "cli/views/units.h"
+#include "shared/model/tool.h"
+
+enum {
+    MOST_OF_A_KIND = 3,
+};
+
+/* Less than this is not worth a reader's time, whatever its share of the build. */
+#define NOTICEABLE_US (250 * US_PER_MS)
+
+struct inquiry {
+    const struct build *build;
+    const struct steps *steps;
+    const struct graph *graph;
+    struct findings *findings;
+    struct occupancy occupancy;
+    int64_t cpu_us;  /* of every program */
+    int64_t work_us; /* the sum of the steps' times */
+    bool failed;
+    /* By program: the outermost configure script or the like that it is part of, or NO_PROGRAM. */
+    uint32_t *configurer;
+    bool *explained; /* by step: a finding accounts for it */
+    bool out_of_memory, too_few_jobs;
+    struct replay *replay; /* NULL until one is needed */
+    int64_t replayed_us;   /* the replay of the build as it was */
+};
+
+void inquiry_open(struct inquiry *inquiry, const struct build *build, const struct steps *steps,
+                  const struct graph *graph, struct findings *findings);
+void inquiry_close(struct inquiry *inquiry);
+
+/* Adds a finding with its message, and marks its step as explained. The caller adds the advice. */
+struct finding *inquiry_add(struct inquiry *inquiry, const char *kind, uint32_t step,
+                            int64_t saving_us, const char *format, ...) PRINTF_LIKE(5, 6);
+/* Whether that time is noticeable, and at least that percentage of the build. */
+bool inquiry_matters(const struct inquiry *inquiry, int64_t us, int percent);
+double inquiry_percent(const struct inquiry *inquiry, int64_t us);
+/* The step's name, or the program's if it is in none. */
+const char *inquiry_name(const struct inquiry *inquiry, uint32_t program);
+
+struct replay_options inquiry_as_recorded(struct inquiry *inquiry);
+/* The build's wall time that a changed replay saves. */
+int64_t inquiry_gain_us(struct inquiry *inquiry, struct prediction changed);
+
+int64_t step_wall_us(const struct step *step);
+/* What `us` of the step's time is of the build's, given the steps that ran beside it. */
+int64_t step_weigh_us(const struct step *step, int64_t us);
+bool program_only_sleeps(const struct program *program);
+bool tool_is_make(const char *name);
+/* Whether any argument is in `list`, whose words are separated by spaces. */
+bool call_has_word(const struct invocation *call, const char *list);
+
+/* The families. */
+void find_oom_kill(struct inquiry *inquiry);
+void find_failed_steps(struct inquiry *inquiry);
+void find_machine_trouble(struct inquiry *inquiry);
+void find_repeated_commands(struct inquiry *inquiry);
+void find_sources_compiled_twice(struct inquiry *inquiry);
+void find_idle_cores(struct inquiry *inquiry);
+void find_late_steps(struct inquiry *inquiry);
+void find_serial_phases(struct inquiry *inquiry);
