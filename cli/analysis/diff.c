@@ -16,7 +16,8 @@
 
 /* If the typical step changed by more than this factor, the cause is not taken to be the machine.
  */
-#define LARGEST_DRIFT 1.4
+#define LARGEST_DRIFT 1.5
+#define LARGEST_SCATTER 1.25
 #define SHORTEST_SAMPLE_US (10 * US_PER_MS)
 #define FEWEST_SAMPLES 8
 
@@ -74,17 +75,24 @@ static void find_drift(struct diff *diff, const uint32_t *partners)
     }
     mem_sort(ratios.items, ratios.count, sizeof *ratios.items, compare_ratios);
 
-    double typical = ratios.count >= FEWEST_SAMPLES ? ratios.items[ratios.count / 2] : 0;
-    diff->typical_ratio = typical;
-    diff->drift = typical <= LARGEST_DRIFT && typical >= 1 / LARGEST_DRIFT ? typical : 1;
+    diff->drift = diff->scatter_up = diff->scatter_down = 1;
+    if (ratios.count >= FEWEST_SAMPLES) {
+        size_t tenth = MAX_OF(ratios.count / 10, 1);
+        double typical = diff->typical_ratio = ratios.items[ratios.count / 2];
+
+        if (typical <= LARGEST_DRIFT && typical >= 1 / LARGEST_DRIFT)
+            diff->drift = typical;
+        /* Each is read from the opposite half, so that real changes do not excuse themselves. */
+        diff->scatter_up = MIN_OF(typical / ratios.items[tenth], LARGEST_SCATTER);
+        diff->scatter_down =
+            MIN_OF(ratios.items[ratios.count - 1 - tenth] / typical, LARGEST_SCATTER);
+    }
     free(ratios.items);
 }
 
-/* Drift only excuses a change: a step that stayed as it was is never reported. */
-static bool exceeds_noise(const struct change *change, double drift, int64_t floor_us)
+/* The machine only excuses a change: a step that stayed as it was is never reported. */
+static bool exceeds_noise(const struct change *change, double excuse, int64_t floor_us)
 {
-    bool grew = change->after > change->before;
-    double excuse = grew ? drift : 1 / drift;
     double low = (double)MIN_OF(change->before, change->after) * MAX_OF(excuse, 1);
     double noise =
         (double)floor_us + NOISE_SHARE * low + NOISE_PER_ROOT_SECOND * sqrt(low * (double)US_PER_S);
@@ -117,7 +125,9 @@ static void compare_step(struct diff *diff, uint32_t old_step, uint32_t new_step
     struct change memory = {old_step, new_step, METRIC_MEMORY, old->max_rss_bytes,
                             new->max_rss_bytes};
     const struct step *longer = wall.after > wall.before ? new : old;
-    const struct change *time = exceeds_noise(&cpu, diff->drift, CPU_FLOOR_US) ? &cpu : NULL;
+    double excuse =
+        cpu.after > cpu.before ? diff->scatter_up * diff->drift : diff->scatter_down / diff->drift;
+    const struct change *time = exceeds_noise(&cpu, excuse, CPU_FLOOR_US) ? &cpu : NULL;
 
     /* Where cores were short, some of the wait for one went unmeasured. */
     if (mostly_waits(longer) && (!time || size_of(&wall) / 2 > size_of(&cpu)) &&

@@ -41,6 +41,7 @@ struct diff {
     size_t matched;
     double typical_ratio; /* the median of new over old CPU time; 0 if there are too few steps */
     double drift;         /* the part of that which is put down to the machine; 1 for none */
+    double scatter_up, scatter_down; /* by what factor steps stray from it by chance */
     ARRAY(const char *) caveats; /* why the totals cannot be compared: a build failed or was cut */
     struct pool pool;
 };
