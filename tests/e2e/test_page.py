@@ -197,6 +197,7 @@ def test_work_per_frame_is_bounded_by_the_screen(show):
     assert page.evaluate("programs.length") == 100_001
     width = page.evaluate("axisWidth()")
     assert 16 * width * 0.9 < page.evaluate("drawTimeline().slices") <= 18 * width
+    assert page.evaluate("drawTimeline().blocks") < 100
     page.evaluate("showRange(20e6, 80e3)")
     assert 160 <= page.evaluate("drawTimeline().slices") < 220
 

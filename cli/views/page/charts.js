@@ -19,7 +19,7 @@ function chartCeiling(chart) {
     const unit = strings[charts.unit[chart]];
     const capacity = unit === 'cores' ? totals.cores[0] : unit === 'percent' ? 100 : 0;
 
-    return capacity > 0 ? capacity : charts.peak[chart] || 1;
+    return Math.max(capacity, charts.peak[chart]) || 1;
 }
 
 /**

@@ -5,6 +5,7 @@
  * @property {string} label Empty but for the first row of a lane.
  * @property {Work} work
  * @property {number[]} items
+ * @property {number[]} ends The latest end so far, which is in order even where items overlap.
  * @property {?Uint32Array} matchesBefore For each position, how many items before it match.
  */
 /**
@@ -14,7 +15,17 @@
  * @property {number} right
  * @property {number} scale Pixels per microsecond.
  * @property {(name: string) => string} color
- * @property {number} slices How many were drawn, which is the work that the frame took.
+ * @property {number} slices How many were looked at. With `blocks`, the work that the frame took.
+ * @property {number} blocks How many were drawn.
+ */
+/**
+ * @typedef {object} Block A slice, or a run of narrow ones that look alike.
+ * @property {number} item
+ * @property {number} x
+ * @property {number} width
+ * @property {string} color
+ * @property {boolean} critical
+ * @property {boolean} narrow
  */
 
 const ROW_HEIGHT = 18;
@@ -23,7 +34,15 @@ const coloredTools = indexes(tools).slice(0, 6).map(tool => tools.name[tool]);
 
 /** @param {string} label @param {Work} work @param {number[]} items @returns {Row} */
 function makeRow(label, work, items) {
-    return {label, work, items, matchesBefore: null};
+    return {label, work, items, ends: [], matchesBefore: null};
+}
+
+/** @param {Row} row */
+function withEnds(row) {
+    let latest = 0;
+
+    row.ends = row.items.map(item => latest = Math.max(latest, endOf(row.work, item)));
+    return row;
 }
 
 /** A row for each depth of nesting in each lane, beneath one for the critical path. */
@@ -46,7 +65,7 @@ function makeRows() {
         open.push(endOf(programs, program));
     }
     const pathRows = path.length > 0 ? [makeRow('Critical path', steps, path.step)] : [];
-    return pathRows.concat(lanes.flatMap(lane => lane.rows));
+    return pathRows.concat(lanes.flatMap(lane => lane.rows)).map(withEnds);
 }
 
 const laneRows = makeRows();
@@ -64,7 +83,13 @@ function countRowMatches() {
 
 /** @param {Row} row @param {number} time @param {number} [low] */
 function firstEndingAfter(row, time, low = 0) {
-    return firstPassing(low, row.items.length, at => endOf(row.work, row.items[at]) > time);
+    const {ends} = row;
+    let reach = 1;
+
+    // The answer is usually near `low`.
+    while (low + reach < ends.length && ends[low + reach] <= time)
+        reach *= 2;
+    return firstPassing(low, Math.min(low + reach, ends.length), at => ends[at] > time);
 }
 
 /** @param {Frame} frame @param {number} time */
@@ -93,25 +118,22 @@ function sliceColor(row, at, next) {
     return rank >= 0 ? `tool${rank}` : row.matchesBefore ? 'tool0' : 'other';
 }
 
-/**
- * @param {Frame} frame @param {Row} row @param {number} at @param {number} next
- * @param {number} x @param {number} y @param {number} width
- */
-function drawSlice(frame, row, at, next, x, y, width) {
+/** @param {Frame} frame @param {Row} row @param {Block} block @param {number} y */
+function drawBlock(frame, row, block, y) {
     const {pen} = frame;
-    const item = row.items[at];
-    const color = sliceColor(row, at, next);
+    const {x, width, color} = block;
+    const inked = block.narrow ? width : width - 1;
     const room = Math.floor((width - 6) / LABEL_CHARACTER_WIDTH);
 
-    frame.slices++;
+    frame.blocks++;
     pen.fillStyle = frame.color(color);
-    pen.fillRect(x, y + 1, width > 3 ? width - 1 : width, ROW_HEIGHT - 1);
-    if (row.work === programs && color !== 'dimmed' && gains.has(programs.step[item])) {
+    pen.fillRect(x, y + 1, inked, ROW_HEIGHT - 1);
+    if (block.critical) {
         pen.fillStyle = frame.color('critical');
-        pen.fillRect(x, y + ROW_HEIGHT - 2, width > 3 ? width - 1 : width, 2);
+        pen.fillRect(x, y + ROW_HEIGHT - 2, inked, 2);
     }
-    if (room >= 3) {
-        const name = strings[row.work.name[item]];
+    if (!block.narrow && room >= 3) {
+        const name = strings[row.work.name[block.item]];
 
         pen.fillStyle = frame.color(color === 'dimmed' ? 'quiet' : 'ink');
         pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 3,
@@ -119,11 +141,24 @@ function drawSlice(frame, row, at, next, x, y, width) {
     }
 }
 
+/** @param {Block[]} blocks @param {Block} block */
+function addBlock(blocks, block) {
+    const last = blocks.length > 0 && blocks[blocks.length - 1];
+
+    if (last && last.narrow && block.narrow && last.x + last.width === block.x &&
+        last.color === block.color && last.critical === block.critical)
+        last.width += block.width;
+    else
+        blocks.push(block);
+}
+
 /**
- * Slices that end within one pixel are drawn as one, so a row costs its width at most.
- * @param {Frame} frame @param {Row} row @param {number} y
+ * Slices that end within one pixel count as one, so a row costs its width at most.
+ * @param {Frame} frame @param {Row} row
  */
-function drawRow(frame, row, y) {
+function blocksInSight(frame, row) {
+    /** @type {Block[]} */
+    const blocks = [];
     let x = frame.left;
 
     for (let at = firstEndingAfter(row, view.from); at < row.items.length;) {
@@ -136,9 +171,13 @@ function drawRow(frame, row, y) {
         const width = Math.max(1, end - x);
         const next = width > 1 ? at + 1 :
             firstEndingAfter(row, view.from + (x + 1 - frame.left) / frame.scale, at + 1);
+        const color = sliceColor(row, at, next);
+        const critical = row.work === programs && color !== 'dimmed' && gains.has(programs.step[item]);
 
-        drawSlice(frame, row, at, next, x, y, width);
+        addBlock(blocks, {item, x, width, color, critical, narrow: width <= 3});
+        frame.slices++;
         x += width;
         at = next;
     }
+    return blocks;
 }

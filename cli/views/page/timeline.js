@@ -106,10 +106,12 @@ function drawLanes(frame) {
     pen.clip();
     for (let i = Math.max(0, rowAt(AXIS_HEIGHT)); i <= last; i++) {
         const row = laneRows[i];
+        const y = rowTop(i);
 
         if (row.label)
-            drawLaneLabel(frame, row.label, rowTop(i), row.work === steps ? 'critical' : 'quiet');
-        drawRow(frame, row, rowTop(i));
+            drawLaneLabel(frame, row.label, y, row.work === steps ? 'critical' : 'quiet');
+        for (const block of blocksInSight(frame, row))
+            drawBlock(frame, row, block, y);
     }
     if (view.selected)
         drawSelection(frame, view.selected);
@@ -141,6 +143,7 @@ function startFrame() {
         scale: axisWidth() / (view.to - view.from),
         color: name => colors[name] || (colors[name] = style.getPropertyValue(`--${name}`)),
         slices: 0,
+        blocks: 0,
     };
 }
 
