@@ -5,9 +5,10 @@
 #include "shared/model/build.h"
 
 /* Fills a newly initialised build from a trace, from a folder of traces, merged, or from a journal.
- * With a NULL path it takes proctrace.json, else the newest in PROCTRACE_DIR. Killed builds are
- * recovered first. Shows progress on a terminal; what was odd about the input is added to the
- * build's warnings. `*shown`, if wanted, is set to the path that was read, in the build's pool. */
+ * "-" is standard input. With a NULL path it takes proctrace.json, else the newest in
+ * PROCTRACE_DIR. Killed builds are recovered first. Shows progress on a terminal; what was odd
+ * about the input is added to the build's warnings. `*shown`, if wanted, is set to the path that
+ * was read, in the build's pool. */
 bool load_build(const char *path, struct build *build, const char **shown, struct error *err);
 /* Likewise for the trace before the default one: proctrace.old.json, else the second newest. */
 bool load_previous_build(struct build *build, const char **shown, struct error *err);

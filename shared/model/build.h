@@ -64,6 +64,12 @@ struct metadata_item {
     const char *value;
 };
 
+/* Where a root of merged traces ran. */
+struct root_host {
+    const char *name; /* interned; empty if unknown */
+    uint32_t root;    /* index of the program */
+};
+
 struct build {
     struct pool pool;
     int64_t start_time_ns; /* since the epoch */
@@ -74,6 +80,8 @@ struct build {
      * id in the trace is its index plus one. Empty for a trace of counters alone. Merged traces
      * have several roots. */
     ARRAY(struct program) programs;
+    const struct root_host *root_hosts; /* one for each root, in order; NULL unless merged */
+    size_t root_host_count;
     ARRAY(struct counter) counters;
     ARRAY(const char *) warnings;
     enum ending ending; /* of the root process: exit, signal or unknown */

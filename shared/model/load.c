@@ -31,8 +31,10 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high)
     return MAX_OF(low, MIN_OF(value, high));
 }
 
-static void spread_cpu(struct timeline *timeline, int64_t from_us, int64_t to_us, int64_t cpu_us)
+static void spread_cpu(void *context, int64_t from_us, int64_t to_us, int64_t cpu_us)
 {
+    struct timeline *timeline = context;
+
     from_us = clamp(from_us, 0, timeline->end_us - 1);
     to_us = clamp(to_us, from_us + 1, timeline->end_us);
 
@@ -51,7 +53,7 @@ static void spread_cpu(struct timeline *timeline, int64_t from_us, int64_t to_us
     timeline->periods[last].cpu_us += cores * (double)(to_us - last * timeline->period_us);
 }
 
-static void add_cpu(struct timeline *timeline, const struct program *program)
+void load_each_stretch(const struct program *program, load_stretch_visitor *visit, void *context)
 {
     int64_t total_us = program_cpu_us(program);
     int64_t time_us = program->start_us;
@@ -63,11 +65,11 @@ static void add_cpu(struct timeline *timeline, const struct program *program)
 
         if (point->time_us <= time_us || point->time_us >= program->end_us || cpu_us < used_us)
             continue;
-        spread_cpu(timeline, time_us, point->time_us, cpu_us - used_us);
+        visit(context, time_us, point->time_us, cpu_us - used_us);
         time_us = point->time_us;
         used_us = cpu_us;
     }
-    spread_cpu(timeline, time_us, program->end_us, total_us - used_us);
+    visit(context, time_us, program->end_us, total_us - used_us);
 }
 
 static int64_t first_period_from(const struct timeline *timeline, int64_t time_us)
@@ -154,7 +156,7 @@ void load_add_counters(struct build *build, int64_t interval_us)
     timeline.count = first_period_from(&timeline, timeline.end_us);
     timeline.periods = mem_alloc((size_t)timeline.count + 1, sizeof *timeline.periods);
     for (size_t i = 0; i < build->programs.count; i++)
-        add_cpu(&timeline, &build->programs.items[i]);
+        load_each_stretch(&build->programs.items[i], spread_cpu, &timeline);
     add_jobs(&timeline, build);
     add_cores_counter(build, &timeline);
     add_jobs_counter(build, &timeline);

@@ -7,3 +7,7 @@
  * in a long build. Cores integrate to the programs' CPU time, each spread along its usage points.
  * Jobs are the running programs that have no running child and are not schedulers. */
 void load_add_counters(struct build *build, int64_t interval_us);
+
+typedef void load_stretch_visitor(void *context, int64_t from_us, int64_t to_us, int64_t cpu_us);
+/* Cuts a program's life at its usage points. The stretches' CPU times add up to the program's. */
+void load_each_stretch(const struct program *program, load_stretch_visitor *visit, void *context);

@@ -105,17 +105,24 @@ static int compare_times(const void *left, const void *right)
     return COMPARE(a->time_us, b->time_us);
 }
 
+void order_points(struct counter *counter)
+{
+    struct counter_point *points = counter->points.items;
+    bool sorted = true;
+
+    /* Sorting could swap points of one time, of which the last is the one that holds. */
+    for (size_t i = 1; i < counter->points.count; i++)
+        sorted &= points[i - 1].time_us <= points[i].time_us;
+    if (!sorted)
+        mem_sort(points, counter->points.count, sizeof *points, compare_times);
+}
+
 void order_counter(struct counter *counter)
 {
     struct counter_point *points = counter->points.items;
     size_t count = counter->points.count;
-    bool sorted = true;
 
-    /* Sorting could swap points of one time, of which the last is the one that holds. */
-    for (size_t i = 1; i < count; i++)
-        sorted &= points[i - 1].time_us <= points[i].time_us;
-    if (!sorted)
-        mem_sort(points, count, sizeof *points, compare_times);
+    order_points(counter);
     *counter = (struct counter){.kind = counter->kind};
     for (size_t i = 0; i < count; i++)
         counter_add(counter, points[i].time_us, points[i].value);

@@ -6,5 +6,7 @@
 /* Takes programs whose `parent` is any index, and sorts them by start with parents first. A loop is
  * cut, and a child that starts before its parent is made to start with it; both add a warning. */
 void order_programs(struct build *build);
-/* Sorts points that were pushed directly, and thins them as counter_add would have. */
+/* Sorts points that were pushed directly. */
+void order_points(struct counter *counter);
+/* Also thins them, as counter_add would have. */
 void order_counter(struct counter *counter);
