@@ -2,6 +2,7 @@
 
 #include "shared/model/naming.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,16 +58,58 @@ static struct tool_total *find_tool(struct report *report, struct map *by_name, 
     return &report->tools.items[index];
 }
 
-/* A step's weighted time goes to the program that it is named for. A fork is not another run. */
+/* Each program's time with no child to wait for, and at least its CPU time. */
+static double *find_own_times(const struct build *build)
+{
+    const struct program *programs = build->programs.items;
+    double *own_us = mem_alloc(build->programs.count, sizeof *own_us);
+    uint32_t *waiters = mem_alloc(build->programs.count, sizeof *waiters);
+
+    for (size_t i = 0; i < build->programs.count; i++) {
+        uint32_t parent = programs[i].parent;
+
+        own_us[i] = (double)(programs[i].end_us - programs[i].start_us);
+        waiters[i] = parent != NO_PROGRAM && programs[i].in_place ? waiters[parent] : parent;
+        if (waiters[i] != NO_PROGRAM)
+            own_us[waiters[i]] -= own_us[i];
+    }
+    for (size_t i = 0; i < build->programs.count; i++)
+        own_us[i] = fmax(fmax(own_us[i], (double)program_cpu_us(&programs[i])), 1);
+    free(waiters);
+    return own_us;
+}
+
+/* A step's weighted time is shared among its programs by their own time, so that the assembler
+ * gets its part and the driver that waits for it gets next to none. */
+static double *weigh_programs(const struct report *report)
+{
+    const struct steps *steps = &report->steps;
+    size_t count = report->build->programs.count;
+    double *weights_us = find_own_times(report->build);
+    double *sums_us = mem_alloc(steps->count, sizeof *sums_us);
+
+    for (size_t i = 0; i < count; i++)
+        if (steps->of_program[i] != NO_STEP)
+            sums_us[steps->of_program[i]] += weights_us[i];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t step = steps->of_program[i];
+
+        weights_us[i] *=
+            step == NO_STEP ? 0 : (double)steps->items[step].weighted_us / sums_us[step];
+    }
+    free(sums_us);
+    return weights_us;
+}
+
 static void total_tools(struct report *report)
 {
     const struct build *build = report->build;
     struct buffer name = {0};
     struct map by_name = {0};
+    double *weights_us = weigh_programs(report);
 
     for (size_t i = 0; i < build->programs.count; i++) {
         const struct program *program = &build->programs.items[i];
-        uint32_t step = report->steps.of_program[i];
 
         buffer_truncate(&name, 0);
         naming_add_tool(&name, program);
@@ -75,10 +118,10 @@ static void total_tools(struct report *report)
         tool->count += !program->forked;
         tool->cpu_us += program_cpu_us(program);
         tool->max_rss_bytes = MAX_OF(tool->max_rss_bytes, program->max_rss_bytes);
-        if (step != NO_STEP && report->steps.items[step].main == i)
-            tool->weighted_us += report->steps.items[step].weighted_us;
+        tool->weighted_us += llround(weights_us[i]);
     }
     mem_sort(report->tools.items, report->tools.count, sizeof *report->tools.items, compare_tools);
+    free(weights_us);
     map_free(&by_name);
     buffer_free(&name);
 }

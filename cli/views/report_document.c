@@ -92,14 +92,10 @@ void report_write_document(FILE *out, enum format format, const struct report *r
     add_head(document, format, report);
     add_findings(document, report);
     add_warnings(document, report->build);
-    if (report->build->programs.count == 0) {
+    if (report->build->programs.count == 0)
         tables_add_machine(document, report->build);
-    } else {
-        tables_add_steps(document, report, rows);
-        tables_add_programs(document, report, rows);
-        tables_add_path(document, report, rows);
-        tables_add_holders(document, report, rows);
-    }
+    else
+        tables_add(document, report, rows);
     add_notes(document, report, source);
     document_close(document);
 }

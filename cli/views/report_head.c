@@ -10,6 +10,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_BARS = 48,
@@ -18,7 +19,7 @@ enum {
     PATH_STEPS_NAMED = 4,
     MAX_PATH_WIDTH = 160,
     MAX_TOOL_WIDTH = 32,
-    TINY_SHARE = 100, /* a step is tiny if it is under one part in this many of the path */
+    MIN_PERCENT_NAMED = 5,
 };
 
 void head_add_if_room(struct buffer *out, size_t width, const char *format, ...)
@@ -35,12 +36,28 @@ void head_add_if_room(struct buffer *out, size_t width, const char *format, ...)
         buffer_truncate(out, size);
 }
 
+/* Looks past wrappers that exec in place, as in `env CC=clang make`. */
+static const struct program *named_root(const struct build *build)
+{
+    const struct program *programs = build->programs.items;
+    size_t last = 0;
+
+    for (size_t i = 1; i < build->programs.count && programs[last].ending == ENDING_EXEC; i++) {
+        if (programs[i].in_place && programs[i].parent == last) {
+            if (naming_is_scheduler(&programs[last]))
+                break;
+            last = i;
+        }
+    }
+    return &programs[naming_is_scheduler(&programs[last]) ? last : 0];
+}
+
 static void add_command(struct buffer *out, const struct build *build)
 {
     struct buffer tool = {0};
     struct buffer safe = {0};
 
-    naming_add_tool(&tool, &build->programs.items[0]);
+    naming_add_tool(&tool, named_root(build));
     text_add_printable(&safe, buffer_text(&tool));
     screen_add_squeezed(out, buffer_text(&safe), MAX_TOOL_WIDTH);
     buffer_free(&tool);
@@ -144,7 +161,7 @@ void head_add_memory(struct buffer *out, const struct report *report, size_t wid
         add_chart(out, "memory", &series, units_size(top_bytes).text, width);
 }
 
-bool *head_pick_from_path(const struct report *report, size_t limit)
+bool *head_pick_from_path(const struct report *report, size_t limit, int min_percent)
 {
     const struct critical_path *path = &report->path;
     bool *picked = mem_alloc(path->count, sizeof *picked);
@@ -159,7 +176,7 @@ bool *head_pick_from_path(const struct report *report, size_t limit)
     }
     ranking_finish(&longest);
     for (size_t i = 0; i < longest.top.count; i++)
-        if (i == 0 || longest.top.items[i].value >= path->length_us / TINY_SHARE)
+        if (longest.top.items[i].value >= path->length_us / 100 * min_percent)
             picked[longest.top.items[i].index] = true;
     ranking_free(&longest);
     return picked;
@@ -168,12 +185,14 @@ bool *head_pick_from_path(const struct report *report, size_t limit)
 static void add_chain(struct buffer *out, const struct report *report, size_t limit)
 {
     const struct critical_path *path = &report->path;
-    bool *picked = head_pick_from_path(report, limit);
+    bool *picked = head_pick_from_path(report, limit, MIN_PERCENT_NAMED);
+    bool names_any = memchr(picked, true, path->count) != NULL;
 
     buffer_printf(out, "critical path %s", units_duration(path->length_us).text);
     if (path->count > limit)
-        buffer_printf(out, ", %s steps", units_count((int64_t)path->count).text);
-    for (size_t i = 0; i < path->count; i++) {
+        buffer_printf(out, ", %s %ssteps", units_count((int64_t)path->count).text,
+                      names_any ? "" : "short ");
+    for (size_t i = 0; i < path->count && names_any; i++) {
         if (!picked[i] && i > 0 && !picked[i - 1])
             continue;
         buffer_add(out, i == 0 ? ": " : " → ");

@@ -20,6 +20,6 @@ void head_add_path(struct buffer *out, const struct report *report, size_t width
 /* "100% of CPU attributed · cost 0.1%" */
 void head_add_quality(struct buffer *out, const struct report *report, size_t width);
 void head_add_finding(struct buffer *out, const struct finding *finding);
-/* The positions on the critical path of its `limit` longest steps, less any that are tiny; all, if
- * there are no more than that. The caller frees it. */
-bool *head_pick_from_path(const struct report *report, size_t limit);
+/* Marks, by position on the critical path, its `limit` longest steps, less those under
+ * `min_percent` of it; or all, if there are no more than `limit`. The caller frees it. */
+bool *head_pick_from_path(const struct report *report, size_t limit, int min_percent);

@@ -4,8 +4,11 @@
 #include "cli/views/report_head.h"
 #include "cli/views/report_ranking.h"
 #include "cli/views/units.h"
+#include "shared/base/hash.h"
+#include "shared/base/path.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum measure {
     BY_WEIGHT,
@@ -15,14 +18,22 @@ enum measure {
 };
 
 enum {
-    LEADERS = 3
+    LEADERS = 3,
+    MIN_PERCENT_LISTED = 1,
 };
 
 static const char *const measure_names[] = {"weighted time", "CPU time", "memory"};
 
+struct tables {
+    struct document *document;
+    const struct report *report;
+    size_t rows;
+    struct map uses_of_name; /* by the hash of a step's name */
+    struct buffer label;
+};
+
 /* A step or a program. */
 struct entry {
-    const char *name;
     int64_t measures[MEASURE_COUNT];
     int64_t extra;
 };
@@ -30,6 +41,7 @@ struct entry {
 struct subject {
     const char *plural, *singular, *extra_heading;
     struct entry (*entry_at)(const struct report *report, size_t index);
+    const char *(*name_at)(struct tables *tables, size_t index);
     struct amount (*show_extra)(int64_t value);
 };
 
@@ -37,8 +49,7 @@ static struct entry step_at(const struct report *report, size_t index)
 {
     const struct step *step = &report->steps.items[index];
 
-    return (struct entry){step->name,
-                          {step->weighted_us, step->cpu_us, step->max_rss_bytes},
+    return (struct entry){{step->weighted_us, step->cpu_us, step->max_rss_bytes},
                           step->end_us - step->start_us};
 }
 
@@ -46,29 +57,71 @@ static struct entry tool_at(const struct report *report, size_t index)
 {
     const struct tool_total *tool = &report->tools.items[index];
 
-    return (struct entry){
-        tool->name, {tool->weighted_us, tool->cpu_us, tool->max_rss_bytes}, (int64_t)tool->count};
+    return (struct entry){{tool->weighted_us, tool->cpu_us, tool->max_rss_bytes},
+                          (int64_t)tool->count};
 }
 
-static void add_ranked(struct document *document, const struct report *report,
-                       const struct subject *subject, const struct ranking *ranking)
+static uint64_t hash_of(const char *name)
+{
+    return hash_bytes(name, strlen(name));
+}
+
+/* The argument that `file` is the base of, from its last folder on; else `file`. */
+static const char *with_folder(const struct program *program, const char *file)
+{
+    const char *arg = program->argv;
+
+    for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg)) {
+        const char *base = path_base(arg);
+
+        if (i > 0 && base > arg + 1 && strcmp(base, file) == 0) {
+            const char *slash = memrchr(arg, '/', (size_t)(base - 1 - arg));
+
+            return slash ? slash + 1 : arg;
+        }
+    }
+    return file;
+}
+
+/* Tells apart steps of one name, like Linux's many "cc1 core.c". Valid until the next call. */
+static const char *step_name_at(struct tables *tables, size_t index)
+{
+    const struct step *step = &tables->report->steps.items[index];
+    const char *space = strchr(step->name, ' ');
+
+    if (!space || map_get(&tables->uses_of_name, hash_of(step->name)) == 1)
+        return step->name;
+    buffer_truncate(&tables->label, 0);
+    buffer_printf(&tables->label, "%.*s %s", (int)(space - step->name), step->name,
+                  with_folder(&tables->report->build->programs.items[step->main], space + 1));
+    return buffer_text(&tables->label);
+}
+
+static const char *tool_name_at(struct tables *tables, size_t index)
+{
+    return tables->report->tools.items[index].name;
+}
+
+static void add_ranked(struct tables *tables, const struct subject *subject,
+                       const struct ranking *ranking)
 {
     const struct column columns[] = {
         {subject->singular, false},     {"weighted", true}, {"of build", true},
         {subject->extra_heading, true}, {"CPU", true},      {"memory", true},
     };
 
-    document_table(document, columns, ARRAY_LEN(columns));
+    document_table(tables->document, columns, ARRAY_LEN(columns));
     for (size_t i = 0; i < ranking->top.count; i++) {
-        struct entry entry = subject->entry_at(report, ranking->top.items[i].index);
+        struct entry entry = subject->entry_at(tables->report, ranking->top.items[i].index);
         int64_t weighted_us = entry.measures[BY_WEIGHT];
 
-        document_row(document, (const char *[]){
-                                   entry.name, weighted_us ? units_duration(weighted_us).text : "-",
-                                   units_share(weighted_us, report->totals.wall_us).text,
-                                   subject->show_extra(entry.extra).text,
-                                   units_duration(entry.measures[BY_CPU]).text,
-                                   units_size(entry.measures[BY_MEMORY]).text});
+        document_row(tables->document,
+                     (const char *[]){subject->name_at(tables, ranking->top.items[i].index),
+                                      weighted_us ? units_duration(weighted_us).text : "-",
+                                      units_share(weighted_us, tables->report->totals.wall_us).text,
+                                      subject->show_extra(entry.extra).text,
+                                      units_duration(entry.measures[BY_CPU]).text,
+                                      units_size(entry.measures[BY_MEMORY]).text});
     }
 }
 
@@ -87,116 +140,134 @@ static bool has_new_leader(const struct ranking *rankings, size_t last)
     return false;
 }
 
-static void add_rankings(struct document *document, const struct report *report,
-                         const struct subject *subject, size_t count, size_t rows)
+static void add_rankings(struct tables *tables, const struct subject *subject, size_t count)
 {
     struct ranking rankings[MEASURE_COUNT] = {0};
 
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
         struct ranking *ranking = &rankings[measure];
 
-        ranking->limit = measure == BY_WEIGHT ? rows : rows - rows / 2;
+        ranking->limit = measure == BY_WEIGHT ? tables->rows : tables->rows - tables->rows / 2;
         for (size_t i = 0; i < count; i++)
-            ranking_offer(ranking, i, subject->entry_at(report, i).measures[measure]);
+            ranking_offer(ranking, i, subject->entry_at(tables->report, i).measures[measure]);
         ranking_finish(ranking);
         if (!has_new_leader(rankings, measure)) {
             ranking->top.count = 0;
             continue;
         }
         if (ranking->top.count < count)
-            document_heading(document, "%s by %s (%zu of %s)", subject->plural,
+            document_heading(tables->document, "%s by %s (%zu of %s)", subject->plural,
                              measure_names[measure], ranking->top.count,
                              units_count((int64_t)count).text);
         else
-            document_heading(document, "%s by %s", subject->plural, measure_names[measure]);
-        add_ranked(document, report, subject, ranking);
+            document_heading(tables->document, "%s by %s", subject->plural, measure_names[measure]);
+        add_ranked(tables, subject, ranking);
     }
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
         ranking_free(&rankings[measure]);
 }
 
-void tables_add_steps(struct document *document, const struct report *report, size_t rows)
+static void add_steps(struct tables *tables)
 {
-    static const struct subject steps = {"Steps", "step", "wall", step_at, units_duration};
+    static const struct subject steps = {"Steps", "step",       "wall",
+                                         step_at, step_name_at, units_duration};
 
-    add_rankings(document, report, &steps, report->steps.count, rows);
+    add_rankings(tables, &steps, tables->report->steps.count);
 }
 
-void tables_add_programs(struct document *document, const struct report *report, size_t rows)
+static void add_programs(struct tables *tables)
 {
-    static const struct subject tools = {"Programs", "program", "runs", tool_at, units_count};
+    static const struct subject tools = {"Programs", "program",    "runs",
+                                         tool_at,    tool_name_at, units_count};
 
-    add_rankings(document, report, &tools, report->tools.count, rows);
+    add_rankings(tables, &tools, tables->report->tools.count);
 }
 
 /* One row for the steps of the path from `first` up to `end`. Gains do not add up. */
-static void add_path_row(struct document *document, const struct report *report, size_t first,
-                         size_t end)
+static void add_path_row(struct tables *tables, size_t first, size_t end)
 {
-    const struct critical_step *items = report->path.items;
-    const struct step *step = &report->steps.items[items[first].step];
+    const struct critical_step *items = tables->report->path.items;
+    const struct step *step = &tables->report->steps.items[items[first].step];
     bool folded = end - first > 1;
     int64_t wall_us = 0;
     char label[64];
 
     for (size_t i = first; i < end; i++) {
-        const struct step *next = &report->steps.items[items[i].step];
+        const struct step *next = &tables->report->steps.items[items[i].step];
 
         wall_us += next->wraps_scheduler ? next->weighted_us : next->end_us - next->start_us;
     }
-    snprintf(label, sizeof label, "(%s shorter steps)", units_count((int64_t)(end - first)).text);
-    document_row(document,
-                 (const char *[]){folded ? label : step->name, units_duration(step->start_us).text,
-                                  units_duration(wall_us).text,
+    snprintf(label, sizeof label, "(%s short steps)", units_count((int64_t)(end - first)).text);
+    document_row(tables->document,
+                 (const char *[]){folded ? label : step_name_at(tables, items[first].step),
+                                  units_duration(step->start_us).text, units_duration(wall_us).text,
                                   folded ? "" : units_duration(items[first].gain_us).text});
 }
 
-void tables_add_path(struct document *document, const struct report *report, size_t rows)
+static void add_path(struct tables *tables)
 {
     static const struct column columns[] = {
         {"step", false}, {"start", true}, {"wall", true}, {"gain", true}};
-    const struct critical_path *path = &report->path;
+    const struct critical_path *path = &tables->report->path;
 
     if (path->count == 0)
         return;
 
-    bool *picked = head_pick_from_path(report, rows);
-    document_heading(document, "Critical path (%s, %s of the build)",
+    bool *picked = head_pick_from_path(tables->report, tables->rows, MIN_PERCENT_LISTED);
+    document_heading(tables->document, "Critical path (%s, %s of the build)",
                      units_duration(path->length_us).text,
-                     units_share(path->length_us, report->totals.wall_us).text);
-    document_table(document, columns, ARRAY_LEN(columns));
+                     units_share(path->length_us, tables->report->totals.wall_us).text);
+    document_table(tables->document, columns, ARRAY_LEN(columns));
     for (size_t first = 0, end = 1; first < path->count; first = end++) {
         while (!picked[first] && end < path->count && !picked[end])
             end++;
-        add_path_row(document, report, first, end);
+        add_path_row(tables, first, end);
     }
     free(picked);
 }
 
-void tables_add_holders(struct document *document, const struct report *report, size_t rows)
+static void add_holders(struct tables *tables)
 {
     static const struct column columns[] = {{"step", false}, {"held", true}, {"of peak", true}};
-    const struct totals *totals = &report->totals;
-    size_t capacity = MIN_OF(rows, report->build->programs.count);
+    const struct totals *totals = &tables->report->totals;
+    size_t capacity = MIN_OF(tables->rows, tables->report->build->programs.count);
     struct holder *holders = mem_alloc(capacity, sizeof *holders);
-    size_t count =
-        holders_at(report->build, &report->steps, totals->peak_memory_at_us, holders, capacity);
+    size_t count = holders_at(tables->report->build, &tables->report->steps,
+                              totals->peak_memory_at_us, holders, capacity);
 
     if (count > 0 && totals->peak_memory_bytes > 0) {
-        document_heading(document, "Alive at the memory peak (%s, at %s)",
+        document_heading(tables->document, "Alive at the memory peak (%s, at %s)",
                          units_size(totals->peak_memory_bytes).text,
                          units_duration(totals->peak_memory_at_us).text);
-        document_table(document, columns, ARRAY_LEN(columns));
+        document_table(tables->document, columns, ARRAY_LEN(columns));
         for (const struct holder *holder = holders; holder < holders + count; holder++) {
             const char *name = holder->step == NO_STEP
-                                   ? report->build->programs.items[holder->program].name
-                                   : report->steps.items[holder->step].name;
+                                   ? tables->report->build->programs.items[holder->program].name
+                                   : step_name_at(tables, holder->step);
 
             document_row(
-                document,
+                tables->document,
                 (const char *[]){name, units_size(holder->rss_bytes).text,
                                  units_share(holder->rss_bytes, totals->peak_memory_bytes).text});
         }
     }
     free(holders);
+}
+
+void tables_add(struct document *document, const struct report *report, size_t rows)
+{
+    struct tables tables = {document, report, .rows = rows};
+
+    for (size_t i = 0; i < report->steps.count; i++) {
+        uint64_t hash = hash_of(report->steps.items[i].name);
+        uint32_t uses = map_get(&tables.uses_of_name, hash);
+
+        map_put(&tables.uses_of_name, hash, uses == MAP_ABSENT ? 1 : uses + 1);
+    }
+    add_steps(&tables);
+    add_programs(&tables);
+    add_path(&tables);
+    add_holders(&tables);
+    map_free(&tables.uses_of_name);
+    buffer_free(&tables.label);
 }

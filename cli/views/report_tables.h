@@ -5,9 +5,7 @@
 #include "cli/analysis/report.h"
 #include "cli/views/document.h"
 
-void tables_add_steps(struct document *document, const struct report *report, size_t rows);
-void tables_add_programs(struct document *document, const struct report *report, size_t rows);
-void tables_add_path(struct document *document, const struct report *report, size_t rows);
-void tables_add_holders(struct document *document, const struct report *report, size_t rows);
+/* Steps, programs, the critical path, and who held the memory at its peak. */
+void tables_add(struct document *document, const struct report *report, size_t rows);
 /* The machine's counters, for a trace that has nothing else. */
 void tables_add_machine(struct document *document, const struct build *build);

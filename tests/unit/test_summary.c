@@ -40,12 +40,13 @@ static void make_compilation(struct build *build)
 {
     build_init(build);
     add_program(build, NO_PROGRAM, 0, 4 * US_PER_S, "make");
-    add_program(build, 0, 0, 3 * US_PER_S, "gcc -c \x1b.c");
+    add_program(build, 0, 0, 3 * US_PER_S, "gcc -c a.c");
 
-    struct program *program = add_program(build, 1, 0, 2 * US_PER_S, "cc1 \x1b.c");
+    struct program *program = add_program(build, 1, 0, 2 * US_PER_S, "cc1 a.c");
     program->user_us = 2 * US_PER_S;
     program->max_rss_bytes = 200 * MIB;
     naming_name_programs(build);
+    program->name = "cc1 \x1b.c";
 }
 
 TEST(the_summary_names_the_work_and_escapes_text)
