@@ -126,20 +126,29 @@ void screen_put_line(const struct screen *screen, enum emphasis emphasis, const 
         fprintf(screen->out, "%s\n", text);
 }
 
-/* The bytes up to the last space that fits; a word wider than the line is broken. */
+static bool is_separator(const char *text)
+{
+    return strncmp(text, SCREEN_SEPARATOR, strlen(SCREEN_SEPARATOR)) == 0;
+}
+
+/* The bytes up to the last separator that fits, else the last space. A word wider than the line is
+ * broken. */
 static size_t take_words(const char *text, size_t limit)
 {
     size_t width;
     size_t size = take(text, limit, &width);
     size_t end = size;
 
+    for (size_t at = size; text[size] && at > size / 2; at--)
+        if (is_separator(text + at))
+            return at;
     while (end > 0 && text[end] && text[end] != ' ')
         end--;
     return end > 0 ? end : size;
 }
 
-size_t screen_put_wrapped(const struct screen *screen, const char *label, const char *text,
-                          size_t max_lines)
+size_t screen_put_wrapped(const struct screen *screen, enum emphasis emphasis, const char *label,
+                          const char *text, size_t max_lines)
 {
     size_t indent = screen_width(label);
     size_t room = MAX_OF(screen->width, indent + 2) - indent;
@@ -156,9 +165,10 @@ size_t screen_put_wrapped(const struct screen *screen, const char *label, const 
             size_t size = take_words(text, room);
 
             buffer_append(&line, text, size);
-            text += size + strspn(text + size, " ");
+            text += size;
+            text += is_separator(text) ? strlen(SCREEN_SEPARATOR) : strspn(text, " ");
         }
-        screen_put_line(screen, EMPHASIS_NONE, buffer_text(&line));
+        screen_put_line(screen, emphasis, buffer_text(&line));
     } while (*text);
     buffer_free(&line);
     return count;

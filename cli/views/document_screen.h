@@ -7,6 +7,8 @@
 #include <stdio.h>
 
 #define SCREEN_UNLIMITED SIZE_MAX
+/* Between the facts of one line. It is where such a line is broken. */
+#define SCREEN_SEPARATOR " · "
 
 enum emphasis {
     EMPHASIS_NONE,
@@ -25,8 +27,8 @@ struct screen screen_of(FILE *out);
 void screen_put_line(const struct screen *screen, enum emphasis emphasis, const char *text);
 /* Writes the text after `label`, broken at spaces, with the later lines indented to match. What
  * does not fit in `max_lines` is cut. Returns the number of lines. */
-size_t screen_put_wrapped(const struct screen *screen, const char *label, const char *text,
-                          size_t max_lines);
+size_t screen_put_wrapped(const struct screen *screen, enum emphasis emphasis, const char *label,
+                          const char *text, size_t max_lines);
 
 /* The columns that the text takes up. */
 size_t screen_width(const char *text);

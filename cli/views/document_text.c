@@ -10,12 +10,12 @@ enum {
     MIN_TEXT_COLUMN = 12,
 };
 
-static void put_cut(const struct screen *screen, enum emphasis emphasis, const char *text)
+static void put_cut(const struct screen *screen, const char *text)
 {
     struct buffer line = {0};
 
     screen_add_cut(&line, text, screen->width);
-    screen_put_line(screen, emphasis, buffer_text(&line));
+    screen_put_line(screen, EMPHASIS_NONE, buffer_text(&line));
     buffer_free(&line);
 }
 
@@ -98,11 +98,11 @@ static void write_block(struct document *document)
         if (document->block == BLOCK_LIST)
             snprintf(label, sizeof label, "%3zu. ", i + 1);
         if (document->block == BLOCK_HEADING)
-            put_cut(screen, EMPHASIS_BOLD, text);
+            screen_put_wrapped(screen, EMPHASIS_BOLD, "", text, SIZE_MAX);
         else if (document->block == BLOCK_LINES)
-            put_cut(screen, EMPHASIS_NONE, text);
+            put_cut(screen, text);
         else
-            screen_put_wrapped(screen, label, text, SIZE_MAX);
+            screen_put_wrapped(screen, EMPHASIS_NONE, label, text, SIZE_MAX);
     }
 }
 

@@ -38,7 +38,7 @@ static void add_findings(struct document *document, const struct report *report)
 {
     struct buffer text = {0};
 
-    if (report->findings.list.count == 0)
+    if (report->findings.list.count == 0 && report->build->programs.count > 0)
         document_paragraph(document, "No findings.");
     for (size_t i = 0; i < report->findings.list.count; i++) {
         buffer_truncate(&text, 0);

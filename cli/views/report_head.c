@@ -31,7 +31,7 @@ void head_add_if_room(struct buffer *out, size_t width, const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    buffer_printf(out, "%s%s", size > 0 ? HEAD_SEPARATOR : "", text);
+    buffer_printf(out, "%s%s", size > 0 ? SCREEN_SEPARATOR : "", text);
     if (screen_width(buffer_text(out)) > width)
         buffer_truncate(out, size);
 }
@@ -85,9 +85,10 @@ static void add_machine_totals(struct buffer *out, const struct build *build)
     double percent = series_mean(&user) + series_mean(&system);
     double cores = (double)build->host.machine_cores;
     if (cores > 0)
-        buffer_printf(out, HEAD_SEPARATOR "%.1f of %.0f cores busy", percent / 100 * cores, cores);
+        buffer_printf(out, SCREEN_SEPARATOR "%.1f of %.0f cores busy", percent / 100 * cores,
+                      cores);
     else
-        buffer_printf(out, HEAD_SEPARATOR "CPU %.0f%% busy", percent);
+        buffer_printf(out, SCREEN_SEPARATOR "CPU %.0f%% busy", percent);
 }
 
 void head_add_totals(struct buffer *out, const struct report *report, size_t width)
@@ -100,14 +101,14 @@ void head_add_totals(struct buffer *out, const struct report *report, size_t wid
         return;
     }
     add_command(out, build);
-    buffer_printf(out, "  %s wall" HEAD_SEPARATOR "%s CPU" HEAD_SEPARATOR "%.1f",
+    buffer_printf(out, "  %s wall" SCREEN_SEPARATOR "%s CPU" SCREEN_SEPARATOR "%.1f",
                   units_duration(totals->wall_us).text, units_duration(totals->cpu_us).text,
                   totals->parallelism);
     if (build->host.cores > 0)
         buffer_printf(out, " of %.4g", build->host.cores);
     buffer_add(out, " cores busy");
     if (totals->peak_memory_bytes >= 0)
-        buffer_printf(out, HEAD_SEPARATOR "peak %s", units_size(totals->peak_memory_bytes).text);
+        buffer_printf(out, SCREEN_SEPARATOR "peak %s", units_size(totals->peak_memory_bytes).text);
     head_add_if_room(out, width, "%s step%s", units_count((int64_t)report->steps.count).text,
                      report->steps.count == 1 ? "" : "s");
 }
@@ -144,21 +145,30 @@ void head_add_cores(struct buffer *out, const struct report *report, size_t widt
     add_chart(out, "cores", &series, scale.text, width);
 }
 
+/* Such a trace seldom says how much memory the machine has, so it shows what was left. */
+static void add_free_memory(struct buffer *out, const struct build *build, size_t width)
+{
+    struct series series = {.counter = build_find_counter(build, COUNTER_MEMORY_FREE),
+                            .end_us = build->end_us};
+
+    if (!series_exists(&series))
+        return;
+    series.full = counter_peak(series.counter)->value;
+    if (series.full > 0 && series.full < (double)INT64_MAX)
+        add_chart(out, "free", &series, units_size((int64_t)series.full).text, width);
+}
+
 void head_add_memory(struct buffer *out, const struct report *report, size_t width)
 {
     const struct build *build = report->build;
-    int64_t top_bytes = report->totals.peak_memory_bytes;
+    int64_t peak_bytes = report->totals.peak_memory_bytes;
     struct series series = {build_find_counter(build, COUNTER_BUILD_MEMORY), build->end_us,
-                            .shows_peaks = true, .full = (double)top_bytes};
+                            .shows_peaks = true, .full = (double)peak_bytes};
 
-    if (build->programs.count == 0) {
-        top_bytes = build->host.machine_memory_bytes;
-        series.counter = build_find_counter(build, COUNTER_MEMORY_AVAILABLE);
-        series.empty = (double)top_bytes;
-        series.full = 0;
-    }
-    if (top_bytes > 0)
-        add_chart(out, "memory", &series, units_size(top_bytes).text, width);
+    if (build->programs.count == 0)
+        add_free_memory(out, build, width);
+    else if (peak_bytes > 0)
+        add_chart(out, "memory", &series, units_size(peak_bytes).text, width);
 }
 
 bool *head_pick_from_path(const struct report *report, size_t limit, int min_percent)

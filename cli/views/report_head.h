@@ -6,8 +6,6 @@
 #include "cli/analysis/report.h"
 #include "shared/base/buffer.h"
 
-#define HEAD_SEPARATOR " · "
-
 /* Appends the separator, unless `out` is empty, and the text; or nothing if they pass `width`. */
 void head_add_if_room(struct buffer *out, size_t width, const char *format, ...) PRINTF_LIKE(3, 4);
 /* "ninja  4m12s wall · 18m40s CPU · 4.4 of 8 cores busy · peak 11.2 GiB · 1,912 steps" */

@@ -31,22 +31,17 @@ static void put_wrapped(struct summary *summary, const char *label, size_t max_l
 {
     max_lines = MIN_OF(max_lines, summary->lines_left);
     if (summary->text.size > 0 && max_lines > 0)
-        summary->lines_left -=
-            screen_put_wrapped(&summary->screen, label, summary->text.data, max_lines);
+        summary->lines_left -= screen_put_wrapped(&summary->screen, EMPHASIS_NONE, label,
+                                                  summary->text.data, max_lines);
     buffer_truncate(&summary->text, 0);
 }
 
 static void put_totals(struct summary *summary)
 {
-    buffer_add(&summary->text, PREFIX);
-    head_add_totals(&summary->text, summary->report, summary->screen.width);
-    if (screen_width(summary->text.data) > summary->screen.width) {
-        put_wrapped(summary, "", LINES_FOR_A_NOTE);
-        return;
-    }
-    screen_put_line(&summary->screen, EMPHASIS_BOLD, summary->text.data);
+    head_add_totals(&summary->text, summary->report, summary->screen.width - strlen(PREFIX));
+    summary->lines_left -= screen_put_wrapped(&summary->screen, EMPHASIS_BOLD, PREFIX,
+                                              summary->text.data, LINES_FOR_A_NOTE);
     buffer_truncate(&summary->text, 0);
-    summary->lines_left--;
 }
 
 static void add_timed_step(struct buffer *out, const struct step *step, size_t width)
@@ -71,7 +66,7 @@ static void add_longest(struct buffer *out, const struct report *report, size_t 
     for (size_t i = 0; i < longest.top.count; i++) {
         size_t size = out->size;
 
-        buffer_add(out, i == 0 ? "longest " : HEAD_SEPARATOR);
+        buffer_add(out, i == 0 ? "longest " : SCREEN_SEPARATOR);
         add_timed_step(out, &steps[longest.top.items[i].index], MAX_NAME_WIDTH);
         if (i > 0 && screen_width(out->data) > width) {
             buffer_truncate(out, size);

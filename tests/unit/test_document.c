@@ -60,6 +60,14 @@ TEST(text_is_wrapped_and_lines_are_cut)
                                  "0123456789 01234567…\n");
 }
 
+TEST(a_line_of_facts_is_broken_between_them)
+{
+    struct document *document = begin(FORMAT_TEXT, "26");
+
+    document_heading(document, "4s wall · 9s CPU · peak 5.7 MiB");
+    CHECK_TEXT(finish(document), "4s wall · 9s CPU\npeak 5.7 MiB\n");
+}
+
 TEST(a_table_fits_by_display_width)
 {
     struct document *document = begin(FORMAT_TEXT, "20");
