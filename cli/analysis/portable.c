@@ -7,13 +7,18 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-/* What may stand beside a path in an argument or a shell script. */
-#define SEPARATORS " \t\n\"'`=;:,()<>|&@"
 
 enum {
     HASH_LENGTH = 16,
     CLANG_RANDOM_LENGTH = 6,
     LONG_PID_LENGTH = 4,
+};
+
+/* What may stand beside a path in an argument or a shell script. */
+static const bool is_separator[UCHAR_MAX + 1] = {
+    [0] = true,   [' '] = true, ['\t'] = true, ['\n'] = true, ['"'] = true, ['\''] = true,
+    ['`'] = true, ['='] = true, [';'] = true,  [':'] = true,  [','] = true, ['('] = true,
+    [')'] = true, ['<'] = true, ['>'] = true,  ['|'] = true,  ['&'] = true, ['@'] = true,
 };
 
 /* What is known of the place of a name. */
@@ -264,8 +269,10 @@ static void add_argument(struct buffer *out, const struct origin *origin, const 
                          bool is_program, bool *wants_number)
 {
     while (*text) {
-        const char *end = text + strcspn(text, SEPARATORS), *rest = text;
+        const char *end = text, *rest = text;
 
+        while (!is_separator[(unsigned char)*end])
+            end++;
         if (end == text) {
             buffer_add_char(out, *text++);
             continue;
@@ -273,7 +280,7 @@ static void add_argument(struct buffer *out, const struct origin *origin, const 
         if (*wants_number && skip(text, end, isdigit) == end)
             rest = end;
         *wants_number = false;
-        if (*text == '-')
+        if (*text == '-' && (text[1] == 'j' || text[1] == '-'))
             rest = skip_jobs(text, wants_number);
         if (rest == text)
             add_token(out, origin, text, end, is_program);

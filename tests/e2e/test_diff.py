@@ -31,6 +31,13 @@ def keys(steps):
     return [step["key"] for step in steps]
 
 
+def key_set(box, trace):
+    report = json.loads(box.proctrace("report", trace.path, "--format=json").stdout)
+    unique = set(keys(report["steps"]))
+    assert len(unique) == len(report["steps"])
+    return unique
+
+
 def build_in(box, name, source, folder, jobs):
     project, tools, commands = BUILDS[name]
     need(*tools)
@@ -56,6 +63,7 @@ def test_steps_match_in_another_checkout(box, name):
     answer = diff(box, old, new)
     assert (keys(answer["added"]), keys(answer["removed"])) == ([], [])
     assert answer["matched"] == answer["new"]["step_count"] >= 4
+    assert key_set(box, old) == key_set(box, new)
 
 
 @pytest.fixture
