@@ -50,6 +50,21 @@ void order_add_step(struct order *order, uint32_t step, struct edge_list *edges)
 uint32_t order_last_step(const struct order *order, uint32_t scheduler);
 void order_close(struct order *order);
 
+/* The job slots of a parallel make. A unit is a step or a scheduler, and goes by its first program.
+ */
+struct slots;
+
+/* The unit whose end let another start. */
+struct release {
+    uint32_t unit;   /* or NO_PROGRAM */
+    bool is_barrier; /* all that its make starts from now on had to wait for it */
+};
+
+struct slots *slots_open(const struct inference *inference);
+/* Notes a unit's start. `owner` is the unit that started it, or NO_PROGRAM. */
+struct release slots_take(struct slots *slots, uint32_t unit, uint32_t owner, int64_t end_us);
+void slots_close(struct slots *slots);
+
 /* For each step, the line before it in its make recipe, or NO_STEP. `next_in_step` chains the
  * programs of each step. Release with free(). */
 uint32_t *recipes_find(const struct inference *inference, const uint32_t *next_in_step);

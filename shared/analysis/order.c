@@ -18,7 +18,7 @@ struct owner {
     uint32_t last_step;
     bool is_sequential;
     bool gate_is_used;
-    bool has_own_gate;       /* it comes from the owner's own units, and was not inherited */
+    uint32_t gate_since;     /* the first of its units that the gate holds for */
     struct edge_list gate;   /* of its next unit */
     struct heap running;     /* if sequential: its units that nothing has followed yet, by end */
     ARRAY(uint32_t) members; /* otherwise: all its units */
@@ -30,6 +30,7 @@ struct order {
     struct map owner_by_program;
     struct map process_ends; /* for a scheduler that calls exec, the last program of its process */
     ARRAY(uint32_t) stack;
+    struct slots *slots;
 };
 
 static bool runs_in_sequence(const struct program *program)
@@ -89,21 +90,16 @@ static void add_last_steps(struct order *order, uint32_t unit, int64_t until_us,
     }
 }
 
-/* What has ended since the script last started something is what it waited for. If nothing has,
- * this is a background job or part of a pipeline, and waits for the same as the one before. */
-static void move_gate(struct order *order, struct owner *owner, int64_t start_us)
+/* Drops the gate's first `old_count` edges, if others have been added for the unit at hand. */
+static void replace_gate(struct owner *owner, size_t old_count, uint32_t unit)
 {
-    size_t old_count = owner->gate.list.count;
-
-    while (heap_has_up_to(&owner->running, start_us))
-        add_last_steps(order, heap_pop(&owner->running).value, start_us, &owner->gate);
     if (owner->gate.list.count == old_count)
         return;
     owner->gate.list.count -= old_count;
     memmove(owner->gate.list.items, owner->gate.list.items + old_count,
             owner->gate.list.count * sizeof(struct edge));
     owner->gate_is_used = false;
-    owner->has_own_gate = true;
+    owner->gate_since = unit;
 }
 
 static int compare_readiness(const void *left, const void *right, void *context)
@@ -145,14 +141,27 @@ static void pass_gate(const struct order *order, struct owner *owner, struct edg
     add_edges(edges, &owner->gate);
 }
 
-static void add_unit(struct order *order, struct owner *owner, uint32_t program, int64_t end_us)
+/* Moves the owner's gate, and adds to `edges` what this unit alone had to wait for. */
+static void add_unit(struct order *order, struct owner *owner, uint32_t unit, int64_t end_us,
+                     struct edge_list *edges)
 {
+    struct release release = slots_take(order->slots, unit, owner->program, end_us);
+    int64_t start_us = order->inference->programs[unit].start_us;
+    size_t old_count = owner->gate.list.count;
+
     if (owner->is_sequential) {
-        move_gate(order, owner, order->inference->programs[program].start_us);
-        heap_push(&owner->running, end_us, program);
+        /* What has ended since the script last started something is what it waited for. If nothing
+         * has, this is a background job or in a pipeline, and waits as the one before did. */
+        while (heap_has_up_to(&owner->running, start_us))
+            add_last_steps(order, heap_pop(&owner->running).value, start_us, &owner->gate);
+        heap_push(&owner->running, end_us, unit);
     } else {
-        *ARRAY_PUSH(&owner->members) = program;
+        if (release.unit != NO_PROGRAM)
+            add_last_steps(order, release.unit, start_us,
+                           release.is_barrier ? &owner->gate : edges);
+        *ARRAY_PUSH(&owner->members) = unit;
     }
+    replace_gate(owner, old_count, unit);
 }
 
 static struct owner *owner_of_scheduler(struct order *order, uint32_t program)
@@ -182,13 +191,15 @@ void order_add_scheduler(struct order *order, uint32_t program, const struct edg
         uint32_t last = map_get(&order->process_ends, program);
 
         add_unit(order, above, program,
-                 inference->programs[last == MAP_ABSENT ? program : last].end_us);
+                 inference->programs[last == MAP_ABSENT ? program : last].end_us, &gate);
         pass_gate(order, above, &gate);
         if (host != NO_STEP) {
             int64_t overlap_us = inference->steps->items[host].end_us - scheduler->start_us;
 
             *ARRAY_PUSH(&gate.list) = (struct edge){host, EDGE_ORDER, MAX_OF(overlap_us, 0)};
         }
+    } else {
+        slots_take(order->slots, program, NO_PROGRAM, scheduler->end_us);
     }
     add_owner(order, program, runs_in_sequence(scheduler))->gate = gate;
 }
@@ -201,12 +212,15 @@ void order_add_step(struct order *order, uint32_t step, struct edge_list *edges)
 
     if (!owner)
         return;
-    for (size_t i = 0; i < edges->list.count; i++)
-        follows_sibling |= all[edges->list.items[i].from].scheduler == all[step].scheduler;
-    add_unit(order, owner, all[step].first, all[step].end_us);
+    add_unit(order, owner, all[step].first, all[step].end_us, edges);
     owner->last_step = step;
-    /* A sibling has already waited for what the scheduler did. */
-    if (owner->has_own_gate || !follows_sibling)
+    for (size_t i = 0; i < edges->list.count; i++) {
+        const struct step *from = &all[edges->list.items[i].from];
+
+        follows_sibling |= from->scheduler == owner->program && from->first >= owner->gate_since;
+    }
+    /* Such a sibling has already waited at the gate. */
+    if (!follows_sibling)
         pass_gate(order, owner, edges);
 }
 
@@ -222,6 +236,7 @@ struct order *order_open(const struct inference *inference)
     struct order *order = mem_alloc(1, sizeof *order);
 
     order->inference = inference;
+    order->slots = slots_open(inference);
     for (uint32_t i = inference->program_count; i-- > 0;) {
         const struct program *program = &inference->programs[i];
 
@@ -248,5 +263,6 @@ void order_close(struct order *order)
     free(order->stack.items);
     map_free(&order->owner_by_program);
     map_free(&order->process_ends);
+    slots_close(order->slots);
     free(order);
 }

@@ -4,7 +4,7 @@
 #include "shared/analysis/inference.h"
 #include "shared/base/heap.h"
 #include "shared/base/path.h"
-#include "shared/model/tool.h"
+#include "shared/model/naming.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ enum {
     MAX_COMMAND_BYTES = 16 * 1024,
 };
 
-/* The lines that wrote nothing, and that no later line has claimed. */
+/* A scheduler, and its steps that wrote nothing and that no later line has claimed. */
 struct make_state {
     bool is_make;
     struct heap running;            /* by end */
@@ -102,10 +102,8 @@ uint32_t *recipes_find(const struct inference *inference, const uint32_t *next_i
         if (scheduler == NO_PROGRAM)
             continue;
         if (map_get(&make_by_program, scheduler) == MAP_ABSENT) {
-            const struct tool *tool = tool_of_program(&inference->programs[scheduler]).tool;
-
             map_put(&make_by_program, scheduler, (uint32_t)makes.count);
-            ARRAY_PUSH(&makes)->is_make = words_listed(tool->name, "make gmake bmake");
+            ARRAY_PUSH(&makes)->is_make = naming_is_make(&inference->programs[scheduler]);
         }
 
         struct make_state *make = makes.items + map_get(&make_by_program, scheduler);

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shell or a driver names its step only if it took this many times as long as any child. */
+/* Up to this time, a program that starts others is taken for a shell or a driver, and it names its
+ * step only if it took many times as long as any child. */
+#define STARTER_US 50000
 #define STARTER_DISCOUNT 16
 
 /* The time that each program spent on its own account, whether it computed or slept. */
@@ -23,7 +25,7 @@ static float *own_times(const struct build *build)
         bool starts_others = times[i] > 0 || program->forked;
 
         times[i] = MAX_OF(own, (float)program_cpu_us(program));
-        if (starts_others)
+        if (starts_others && times[i] < STARTER_US)
             times[i] /= STARTER_DISCOUNT;
         if (program->parent < i)
             times[program->parent] += program->in_place ? 1 : MAX_OF(wall, 1);
@@ -46,11 +48,15 @@ static const char *without_starters(const char *name)
     return name;
 }
 
-static const char *name_of(const struct program *program, const char *output, struct steps *steps,
-                           struct buffer *scratch)
+static const char *name_of(const struct build *build, const struct step *step, const char *output,
+                           struct steps *steps, struct buffer *scratch)
 {
-    const char *name = program->name ? without_starters(program->name) : NULL;
+    const struct program *program = &build->programs.items[step->main];
+    const char *name = program->name;
 
+    /* A shell that started and wrote nothing, as in `if false; then gcc; fi`, stays a shell. */
+    if (name && (output || step->nested_us > 0 || !strstr(name, ": ")))
+        name = without_starters(name);
     if (name && (!output || strchr(name, ' ')))
         return name;
     buffer_truncate(scratch, 0);
@@ -63,6 +69,12 @@ static const char *name_of(const struct program *program, const char *output, st
         subject_add_text(scratch, path_base(output), strlen(path_base(output)));
     }
     return pool_intern(&steps->pool, buffer_text(scratch));
+}
+
+/* Only the script of a crate says which crate its children work for. */
+static bool is_build_script(const struct program *program)
+{
+    return program->exe && strstr(program->exe, "/build-script-");
 }
 
 void step_names_choose(const struct build *build, struct steps *steps)
@@ -84,7 +96,9 @@ void step_names_choose(const struct build *build, struct steps *steps)
     for (size_t i = 0; i < steps->count; i++) {
         struct step *step = &steps->items[i];
 
-        step->name = name_of(&programs[step->main], step->name, steps, &scratch);
+        if (is_build_script(&programs[step->first]))
+            step->main = step->first;
+        step->name = name_of(build, step, step->name, steps, &scratch);
     }
     buffer_free(&scratch);
     free(times);

@@ -179,3 +179,8 @@ bool naming_is_shell(const struct program *program)
 
     return tool_of_command(first_word).tool->style == STYLE_SHELL;
 }
+
+bool naming_is_make(const struct program *program)
+{
+    return words_listed(tool_of_program(program).tool->name, "make gmake bmake");
+}

@@ -13,3 +13,5 @@ void naming_add_tool(struct buffer *out, const struct program *program);
 bool naming_is_scheduler(const struct program *program);
 /* Whether it is a shell, a shell script or a fork of one. */
 bool naming_is_shell(const struct program *program);
+/* Whether it is make itself, and not ninja or the like. */
+bool naming_is_make(const struct program *program);
