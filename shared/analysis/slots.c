@@ -21,6 +21,7 @@ struct starter {
     uint32_t jobs; /* of the make that it is or runs under; 0 if unknown */
     uint32_t running;
     bool is_make;
+    bool has_ended;       /* what it started may go on, as after an exec */
     int64_t patience_us;  /* how long it must idle for that to show something */
     int64_t idle_mark_us; /* `idle_us` when one of its units last started or ended */
     struct release release;
@@ -111,11 +112,14 @@ static void end_unit(struct slots *slots, uint32_t unit)
     struct starter *owner =
         find_starter(slots, step == NO_STEP ? map_get(&slots->owner_by_scheduler, unit)
                                             : steps->items[step].scheduler);
+    struct starter *own = find_starter(slots, unit);
 
-    if (!owner || --owner->running > 0)
-        slots->taken--;
+    if (own)
+        own->has_ended = true;
+    slots->taken -= !own || own->running == 0;
     if (!owner)
         return;
+    slots->taken += --owner->running == 0 && !owner->has_ended;
 
     bool was_waiting = owner->is_make && owner->jobs > 1 && owner->jobs == slots->jobs &&
                        slots->idle_us - owner->idle_mark_us > owner->patience_us &&
@@ -141,7 +145,7 @@ struct release slots_take(struct slots *slots, uint32_t unit, uint32_t owner, in
     heap_push(&slots->running, end_us, unit);
 
     struct starter *above = find_starter(slots, owner);
-    if (!above || above->running++ > 0)
+    if (!above || above->running++ > 0 || above->has_ended)
         slots->taken++;
     if (above) {
         if (above->released_count++ < (above->release.is_barrier ? 1 : MAX_RELEASED))

@@ -217,7 +217,7 @@ TEST(only_a_make_with_a_free_slot_shows_what_it_waited_for)
 {
     static const char *const cases[][2] = {
         {"make -j2", "0o1 0o2 0o3 "},
-        {"make -kj 3", "0o1 0o2 1o3 0o3 "},
+        {"make -kj 3", "0o1 0o2 1o3 "},
         {"make -j1", ""},
         {"make", ""},
         {"make -j3 -l 2", ""},
@@ -236,6 +236,20 @@ TEST(only_a_make_with_a_free_slot_shows_what_it_waited_for)
         CHECK_TEXT(edges(&scene), cases[i][1]);
         finish(&scene);
     }
+}
+
+TEST(a_make_that_restarts_itself_still_fills_its_slots)
+{
+    struct scene scene = {0};
+
+    run(&scene, ROOT, 0, 1, "make -j2");
+    run(&scene, 0, 1, 400, "make -j2")->in_place = true;
+    run(&scene, 1, 2, 400, "a");
+    run(&scene, 1, 2, 200, "b");
+    run(&scene, 1, 201, 400, "c");
+    analyse(&scene);
+    CHECK_TEXT(edges(&scene), "");
+    finish(&scene);
 }
 
 TEST(many_steps_after_many_take_few_edges)
