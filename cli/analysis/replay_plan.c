@@ -51,6 +51,30 @@ static void add_owners(const struct build *build, const struct steps *steps, str
     }
 }
 
+/* The waits of programs that run side by side do not add up. In a step that mostly sleeps, no more
+ * is taken out than leaves room for its longest program that starts no other. */
+static void limit_waits(const struct build *build, const struct steps *steps, struct plan *plan)
+{
+    bool *is_parent = mem_alloc(build->programs.count, sizeof *is_parent);
+
+    for (size_t i = build->programs.count; i-- > 0;) {
+        const struct program *program = &build->programs.items[i];
+
+        if (program->parent != NO_PROGRAM)
+            is_parent[program->parent] = true;
+        if (is_parent[i] || steps->of_program[i] == NO_STEP)
+            continue;
+
+        const struct step *step = &steps->items[steps->of_program[i]];
+        struct owner *owner = &plan->owners.items[steps->of_program[i]];
+        int64_t own_us = step->end_us - step->start_us - step->nested_us;
+        int64_t needed_us = program->end_us - program->start_us - MAX_OF(program->cpu_wait_us, 0);
+        if (step->cpu_us < (own_us - step->cpu_wait_us) / 2)
+            owner->cpu_wait_us = MIN_OF(owner->cpu_wait_us, own_us - needed_us);
+    }
+    free(is_parent);
+}
+
 /* A child has a later program than its parent, so going backwards meets it first. An owner is made
  * to last as long as its children, as a program that calls exec does not. */
 static void find_parents(const struct build *build, struct plan *plan)
@@ -326,6 +350,7 @@ void plan_make(const struct build *build, const struct steps *steps, const struc
 
     *plan = (struct plan){0};
     add_owners(build, steps, plan);
+    limit_waits(build, steps, plan);
     find_parents(build, plan);
     for (uint32_t i = 0; i < plan->owners.count; i++) {
         const struct owner *owner = &plan->owners.items[i];

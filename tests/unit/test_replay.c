@@ -271,3 +271,16 @@ TEST(an_input_from_another_scheduler_orders_the_two_schedulers)
     CHECK_INT(run(&scene, 8, 2).wall_us, 30 * S);
     end(&scene);
 }
+
+TEST(a_wait_beside_a_sleep_does_not_shorten_it)
+{
+    struct scene scene;
+
+    begin(&scene, "make", 20);
+    add_program(&scene.build, 0, 0, 20 * S, "sh~-c~work | work");
+    add(&scene, 1, 0, 20, 1)->cpu_wait_us = 6 * S;
+    add(&scene, 1, 0, 20, 0)->cpu_wait_us = 1 * S;
+    prepare(&scene);
+    CHECK_INT(run(&scene, 1, 2).wall_us, 19 * S);
+    end(&scene);
+}
