@@ -38,6 +38,7 @@ struct run {
     const struct replay_options *options;
     struct progress *progress; /* by task */
     int64_t *held_bytes;       /* by owner */
+    int64_t *reached;          /* by owner: the priority of the last child that it started */
     struct heap ready;         /* by priority */
     struct heap computing;     /* by `work_us` at which they are done */
     struct heap sleeping;      /* by `now_us` at which they wake */
@@ -108,24 +109,39 @@ static double next_due_us(const struct heap *heap)
     return heap->nodes.count > 0 ? (double)heap->nodes.items[0].key / NS_PER_US : (double)INFINITY;
 }
 
+/* Make goes through its targets in the order that a -j1 recording shows. One that it has passed
+ * waits for its next pass. A recording with more jobs has that delay in its order already. */
+static int64_t priority_of(const struct run *run, const struct task *task, uint32_t parent)
+{
+    const struct plan *plan = &run->replay->plan;
+    int64_t pass = (int64_t)plan->tasks.count;
+
+    if (parent == NO_OWNER || !plan->owners.items[parent].makes_passes ||
+        run->replay->recorded.jobs > 1)
+        return task->rank;
+
+    int64_t priority = run->reached[parent] / pass * pass + task->rank;
+    return priority < run->reached[parent] ? priority + pass : priority;
+}
+
 static void make_ready(struct run *run, uint32_t id)
 {
     const struct plan *plan = &run->replay->plan;
     const struct task *task = &plan->tasks.items[id];
     const struct owner *owner = &plan->owners.items[task->owner];
-    int64_t priority = task->rank, lead = (int64_t)plan->tasks.count;
+    int64_t priority = priority_of(run, task, owner->parent), lead = (int64_t)plan->tasks.count;
 
     if (owner->background) {
         schedule(&run->sleeping, run->now_us, id);
         return;
     }
     /* What has begun goes on in the slot that it, or its child, has just left. */
-    if (id != owner->first_task ||
+    if (id != owner->first_task || owner->next_line ||
         (owner->parent != NO_OWNER && !plan->owners.items[owner->parent].takes_jobs))
-        priority -= 2 * lead;
+        priority = task->rank - 2 * lead;
     else if (run->options->urgent && task->owner < plan->step_count &&
              run->options->urgent[task->owner])
-        priority -= lead;
+        priority = task->rank - lead;
     heap_push(&run->ready, priority, id);
 }
 
@@ -197,8 +213,12 @@ static void advance(struct run *run, uint32_t id)
 static void fill_slots(struct run *run)
 {
     while (run->ready.nodes.count > 0 && run->in_slots < MAX_OF(run->options->jobs, 1)) {
-        uint32_t id = heap_pop(&run->ready).value;
+        const struct plan *plan = &run->replay->plan;
+        struct heap_item next = heap_pop(&run->ready);
+        uint32_t id = next.value, parent = plan->owners.items[plan->tasks.items[id].owner].parent;
 
+        if (parent != NO_OWNER)
+            run->reached[parent] = MAX_OF(run->reached[parent], next.key);
         run->in_slots++;
         run->progress[id].in_slot = true;
         advance(run, id);
@@ -255,6 +275,7 @@ struct prediction replay_run(const struct replay *replay, const struct replay_op
         .replay = replay,
         .options = options,
         .progress = mem_alloc(plan->tasks.count, sizeof *run.progress),
+        .reached = mem_alloc(plan->owners.count, sizeof *run.reached),
         .held_bytes = mem_alloc(plan->owners.count, sizeof *run.held_bytes),
     };
 
@@ -268,6 +289,7 @@ struct prediction replay_run(const struct replay *replay, const struct replay_op
     heap_free(&run.sleeping);
     free(run.progress);
     free(run.held_bytes);
+    free(run.reached);
     return (struct prediction){options->jobs, llround(MIN_OF(run.now_us, LONGEST_US)),
                                plan->has_memory ? run.peak_bytes : UNMEASURED};
 }

@@ -34,6 +34,11 @@ bool jobs_apply_to(const struct program *program)
     return !program->forked && find_tool(program) < ARRAY_LEN(job_options);
 }
 
+bool jobs_start_in_passes(const struct program *program)
+{
+    return program->exe && words_listed(path_base(program->exe), "make gmake remake");
+}
+
 /* What follows the option in the word, less any "="; NULL if the word is another. */
 static const char *after_option(const char *word, const char *option)
 {

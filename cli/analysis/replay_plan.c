@@ -45,9 +45,13 @@ static void add_owners(const struct build *build, const struct steps *steps, str
         if (steps->of_program[i] != NO_STEP)
             continue;
         plan->owner_of_program[i] = (uint32_t)plan->owners.count;
-        *ARRAY_PUSH(&plan->owners) = (struct owner){
-            program->start_us,    program->end_us, program_cpu_us(program),
-            program->cpu_wait_us, .program = i,    .takes_jobs = jobs_apply_to(program)};
+        *ARRAY_PUSH(&plan->owners) = (struct owner){program->start_us,
+                                                    program->end_us,
+                                                    program_cpu_us(program),
+                                                    program->cpu_wait_us,
+                                                    .program = i,
+                                                    .takes_jobs = jobs_apply_to(program),
+                                                    .makes_passes = jobs_start_in_passes(program)};
     }
 }
 
@@ -304,7 +308,7 @@ static void link_steps(const struct planner *planner, const struct graph *graph)
     struct plan *plan = planner->plan;
 
     for (size_t i = 0; i < plan->step_count; i++) {
-        const struct owner *step = &plan->owners.items[i];
+        struct owner *step = &plan->owners.items[i];
 
         for (uint32_t e = graph->first_edge[i]; e < graph->first_edge[i + 1]; e++) {
             const struct edge *edge = &graph->edges[e];
@@ -315,6 +319,7 @@ static void link_steps(const struct planner *planner, const struct graph *graph)
 
             add_link(plan, task_before(plan, from, needed_us), step->first_task);
             link_enclosing(plan, from, step);
+            step->next_line |= edge->kind == EDGE_ORDER && from->parent == step->parent;
         }
     }
 }

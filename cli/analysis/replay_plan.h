@@ -16,9 +16,11 @@ struct owner {
     uint32_t program;
     uint32_t parent; /* or NO_OWNER */
     uint32_t first_task, task_count;
-    bool works;      /* it is a step that does more than wait for a scheduler */
-    bool takes_jobs; /* it runs as many children at once as -j allows */
-    bool background; /* a script ran it beside an earlier child, which takes no job slot */
+    bool works;        /* it is a step that does more than wait for a scheduler */
+    bool takes_jobs;   /* it runs as many children at once as -j allows */
+    bool makes_passes; /* it is make, which comes back to a skipped target only after the rest */
+    bool next_line;    /* of a recipe, which keeps its job slot */
+    bool background;   /* a script ran it beside an earlier child, which takes no job slot */
 };
 
 /* A part of a task in which its owner's memory stays the same. */

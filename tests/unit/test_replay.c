@@ -284,3 +284,24 @@ TEST(a_wait_beside_a_sleep_does_not_shorten_it)
     CHECK_INT(run(&scene, 1, 2).wall_us, 19 * S);
     end(&scene);
 }
+
+TEST(make_comes_back_to_a_skipped_target_last_and_ninja_at_once)
+{
+    struct edge edge = {0, EDGE_FILE, 0};
+    struct graph graph = {&edge, (uint32_t[]){0, 0, 1, 1, 1, 1}};
+
+    for (int is_make = 0; is_make < 2; is_make++) {
+        struct scene scene;
+
+        begin(&scene, is_make ? "make -j1" : "ninja -j1", 70);
+        add(&scene, 0, 0, 10, 0);
+        add(&scene, 0, 10, 40, 0);
+        for (int64_t start_s = 40; start_s < 70; start_s += 10)
+            add(&scene, 0, start_s, start_s + 10, 0);
+        prepare(&scene);
+        replay_free(scene.replay);
+        scene.replay = replay_prepare(&scene.build, &scene.steps, &graph);
+        CHECK_INT(run(&scene, 2, 2).wall_us, (is_make ? 50 : 40) * S);
+        end(&scene);
+    }
+}
