@@ -81,12 +81,13 @@ void cpu_share_add(struct cpu_share *share, const char *name, int64_t from_ns, i
     int64_t given_ns = 0;
 
     from_ns = MAX_OF(share->begin_ns, MIN_OF(from_ns, share->end_ns - 1));
-    to_ns = MAX_OF(from_ns + 1, MIN_OF(to_ns, share->end_ns));
+
+    int64_t length_ns = MAX_OF(MIN_OF(to_ns, share->end_ns) - from_ns, 1);
     for (size_t period = (size_t)((from_ns - share->begin_ns) / share->request.period_ns);
          given_ns < cpu_ns; period++) {
-        int64_t until_ns = MIN_OF(cpu_share_boundary_ns(share, period + 1), to_ns);
-        int64_t part_ns =
-            (int64_t)((__int128)cpu_ns * (until_ns - from_ns) / (to_ns - from_ns)) - given_ns;
+        int64_t elapsed_ns = MIN_OF(cpu_share_boundary_ns(share, period + 1) - from_ns, length_ns);
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the length is at least 1
+        int64_t part_ns = (int64_t)((__int128)cpu_ns * elapsed_ns / length_ns) - given_ns;
 
         given_ns += part_ns;
         share->busy_ns[period] += part_ns;

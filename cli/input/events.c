@@ -184,6 +184,7 @@ bool reading_add_event(struct reading *reading, const struct node *event)
 
     if (strcmp(phase, "X") == 0 && strcmp(node_text(node_get(event, "cat"), ""), "process") == 0)
         return reading_add_slice(reading, event);
+    reading->has_other_slices |= strcmp(phase, "X") == 0 && node_get(args, "argv");
     if (!node_is(args, NODE_OBJECT))
         return true;
     if (strcmp(phase, "C") == 0)

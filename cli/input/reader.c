@@ -107,12 +107,12 @@ static bool read_wrapper(struct reader *reader)
 
     while (!scanner_accept(scanner, '}')) {
         const char *key = node_text(scanner_value(scanner), NULL);
+        bool is_events = key && strcmp(key, "traceEvents") == 0;
 
         if (!key || !scanner_accept(scanner, ':'))
             return scanner_fail(scanner, "expected a quoted key and a colon");
-        if (strcmp(key, "traceEvents") == 0 && scanner_accept(scanner, '[')
-                ? !read_events(reader)
-                : !scanner_value(scanner))
+        if (is_events && scanner_accept(scanner, '[') ? !read_events(reader)
+                                                      : !scanner_value(scanner))
             return false;
         if (!scanner_accept(scanner, ',') && scanner_peek(scanner) != '}')
             return scanner_fail(scanner, "expected a comma or a closing bracket");
@@ -157,6 +157,14 @@ static bool read_trace(struct reader *reader, struct error *err)
     if (!closed || scanner->cut)
         build_warn(reading->build, "'%s' is cut short after %zu events, so the rest is missing",
                    reader->path, reader->event_count);
+    if (!reading->has_metadata)
+        build_warn(reading->build,
+                   "'%s' has no system_profiler_metadata event, so its start and host are unknown",
+                   reader->path);
+    if (reading->has_other_slices && reading->build->programs.count == 0)
+        build_warn(reading->build,
+                   "the slices of '%s' were ignored: their \"cat\" is not \"process\"",
+                   reader->path);
     reading_settle(reading, !closed);
     return bounds_check_totals(reading->build, &reading->fault) ||
            error_set(err, "cannot read '%s': %s", reader->path, reading->fault.message);

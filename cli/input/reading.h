@@ -20,7 +20,7 @@ struct reading {
     struct error fault; /* what is wrong with the last event */
     bool has_metadata, has_summary;
     bool says_in_place, says_files, says_complete;
-    bool lacks_names;
+    bool lacks_names, has_other_slices;
 };
 
 /* Each adds one event to the build. False, with `fault` set, if it cannot be used. */

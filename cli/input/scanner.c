@@ -10,19 +10,14 @@ enum {
     REPLACEMENT_CHARACTER = 0xfffd,
 };
 
+static const char no_key[] = "";
+
 void scanner_open(struct scanner *scanner, int fd)
 {
-    /* Decoded text is never longer than its source, so this never has to move. Only the pages that
-     * are used take memory. */
-    char *texts = mem_resize(NULL, (size_t)SCAN_MAX_VALUE_BYTES + 2 * (size_t)WINDOW_SIZE, 1);
     unsigned char *window = mem_alloc(WINDOW_SIZE + 1, 1);
 
-    *scanner = (struct scanner){.file = gzdopen(fd, "rb"),
-                                .window = window,
-                                .next = window,
-                                .end = window,
-                                .line = 1,
-                                .texts = texts};
+    *scanner = (struct scanner){
+        .file = gzdopen(fd, "rb"), .window = window, .next = window, .end = window, .line = 1};
     if (!scanner->file)
         mem_exhausted();
     gzbuffer(scanner->file, WINDOW_SIZE / 2);
@@ -43,6 +38,33 @@ bool scanner_fail(struct scanner *scanner, const char *fault)
     return false;
 }
 
+/* Decoded text is no longer than its source, but for an escape that began in the window before. So
+ * room that is made here lasts until the next window. */
+static void make_room_for_texts(struct scanner *scanner)
+{
+    char *old = scanner->texts;
+    size_t used = old ? (size_t)(scanner->texts_end - old) : 0;
+    size_t needed = used + WINDOW_SIZE + sizeof "\\u0000";
+
+    if (needed <= scanner->texts_capacity)
+        return;
+    scanner->texts_capacity = 2 * needed;
+    scanner->texts = mem_resize(NULL, scanner->texts_capacity, 1);
+    scanner->texts_end = scanner->texts + used;
+    if (!old)
+        return;
+    memcpy(scanner->texts, old, used);
+    for (size_t i = 0; i < scanner->nodes.count; i++) {
+        struct node *node = &scanner->nodes.items[i];
+
+        if (node->key != no_key)
+            node->key = scanner->texts + (node->key - old);
+        if (node->type == NODE_STRING)
+            node->text = scanner->texts + (node->text - old);
+    }
+    free(old);
+}
+
 /* A NUL follows the bytes in the window, so that loops over them need no other bound. */
 static bool refill(struct scanner *scanner)
 {
@@ -54,6 +76,8 @@ static bool refill(struct scanner *scanner)
         scanner_fail(scanner, "an event is over the limit of 64 MiB");
     if (scanner->exhausted || scanner->fault)
         return false;
+
+    make_room_for_texts(scanner);
 
     int size = gzread(scanner->file, scanner->window, WINDOW_SIZE);
     if (size <= 0) {
@@ -122,7 +146,7 @@ static void add_character(struct scanner *scanner, uint32_t code)
 /* `high_end` is where the stand-in for the last high surrogate ends, which its pair replaces. */
 struct surrogate {
     uint32_t high;
-    const char *high_end;
+    ptrdiff_t high_end;
 };
 
 static bool scan_code_point(struct scanner *scanner, struct surrogate *pending)
@@ -136,13 +160,14 @@ static bool scan_code_point(struct scanner *scanner, struct surrogate *pending)
             return scanner_fail(scanner, "a \\u escape needs four hexadecimal digits");
         code = code << 4 | (uint32_t)(byte <= '9' ? byte - '0' : letter - 'a' + 10);
     }
-    if (code >= 0xdc00 && code < 0xe000 && pending->high_end == scanner->texts_end) {
+    if (code >= 0xdc00 && code < 0xe000 &&
+        pending->high_end == scanner->texts_end - scanner->texts) {
         scanner->texts_end -= 3;
         code = 0x10000 + ((pending->high - 0xd800) << 10) + (code - 0xdc00);
     }
     add_character(scanner, code);
     if (code >= 0xd800 && code < 0xdc00)
-        *pending = (struct surrogate){code, scanner->texts_end};
+        *pending = (struct surrogate){code, scanner->texts_end - scanner->texts};
     return true;
 }
 
@@ -163,7 +188,7 @@ static bool scan_escape(struct scanner *scanner, struct surrogate *pending)
 /* From just after the opening quote. */
 static bool scan_string(struct scanner *scanner, const char **text, uint32_t *size)
 {
-    struct surrogate pending = {0};
+    struct surrogate pending = {.high_end = -1};
 
     *text = scanner->texts_end;
     for (;;) {
@@ -200,10 +225,8 @@ static bool is_digit(int byte)
 /* NULL unless there is at least one. */
 static const char *after_digits(const char *text)
 {
-    const char *end = text;
+    const char *end = text + strspn(text, "0123456789");
 
-    while (is_digit(*end))
-        end++;
     return end > text ? end : NULL;
 }
 
@@ -275,7 +298,7 @@ static struct node *scan_node(struct scanner *scanner, bool is_member)
     struct node *node = scanner->nodes.count < scanner->nodes.capacity
                             ? &scanner->nodes.items[scanner->nodes.count++]
                             : ARRAY_PUSH(&scanner->nodes);
-    *node = (struct node){.key = "", .span = 1};
+    *node = (struct node){.key = no_key, .span = 1};
     if (is_member &&
         !(scanner_accept(scanner, '"') && scan_string(scanner, &node->key, &node->key_size) &&
           scanner_accept(scanner, ':'))) {

@@ -55,6 +55,7 @@ struct scanner {
     int64_t line;
     ARRAY(struct node) nodes;
     char *texts, *texts_end;
+    size_t texts_capacity;
     bool exhausted;    /* the input has ended */
     bool cut;          /* it ended within the compressed data */
     const char *fault; /* why scanning stopped, unless for the end of the input */
@@ -69,7 +70,7 @@ bool scanner_starts_with(struct scanner *scanner, const char *bytes, size_t size
 int scanner_peek(struct scanner *scanner);
 /* Skips white space, and that byte if it is next. */
 bool scanner_accept(struct scanner *scanner, char byte);
-/* The next value, valid until the next call. NULL after a fault or at the end of the input. */
+/* The next value, valid until the scanner is next used. NULL after a fault or at the end. */
 const struct node *scanner_value(struct scanner *scanner);
 /* Keeps the first fault. What is missing only because the input has ended is none. Yields false. */
 bool scanner_fail(struct scanner *scanner, const char *fault);
