@@ -35,7 +35,7 @@ static void store_edges(struct inference *inference, uint32_t step, const struct
         struct step_state *from = &inference->states[edge->from];
         int64_t ready_us = from->head_us + graph_lead_us(steps, edge);
 
-        if (from->last_edge > first) {
+        if (from->last_edge > first && from->last_edge <= all->list.count) {
             struct edge *kept = all->list.items + from->last_edge - 1;
 
             kept->overlap_us = MIN_OF(kept->overlap_us, edge->overlap_us);

@@ -101,14 +101,15 @@ uint32_t *recipes_find(const struct inference *inference, const uint32_t *next_i
         line_before[i] = NO_STEP;
         if (scheduler == NO_PROGRAM)
             continue;
-        if (map_get(&make_by_program, scheduler) == MAP_ABSENT) {
+
+        size_t index = map_get(&make_by_program, scheduler);
+        if (index >= makes.count) {
+            index = makes.count;
             map_put(&make_by_program, scheduler, (uint32_t)makes.count);
             ARRAY_PUSH(&makes)->is_make = naming_is_make(&inference->programs[scheduler]);
         }
-
-        struct make_state *make = makes.items + map_get(&make_by_program, scheduler);
-        if (make->is_make)
-            link_lines(inference, next_in_step, make, i, line_before);
+        if (makes.items[index].is_make)
+            link_lines(inference, next_in_step, &makes.items[index], i, line_before);
     }
     for (size_t i = 0; i < makes.count; i++)
         heap_free(&makes.items[i].running);

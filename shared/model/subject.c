@@ -183,6 +183,9 @@ static bool add_target(struct buffer *out, struct invocation call, const char *c
         add_file(out, tool_option_value(&call, "--directory")))
         return true;
     for (const char *word; (word = tool_take_operand(&call));) {
+        /* Linux's makes all run in one folder, and this says which they work on. */
+        if (strncmp(word, "obj=", strlen("obj=")) == 0 && add_file(out, word + strlen("obj=")))
+            return true;
         if (!looks_like_name(word) || isdigit((unsigned char)*word) ||
             words_listed(word, "all all-am all-recursive"))
             continue;

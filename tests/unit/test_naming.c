@@ -25,6 +25,7 @@ static const struct {
     {"python3 /usr/bin/meson setup b", "meson setup", true},
     {"make -j 8", "make libiberty", true},
     {"make -C src/ all", "make src", true},
+    {"make -f Makefile.build obj=fs/proc need-builtin=1", "make proc", true},
     {"make -f CMakeFiles/z.dir/build.make CMakeFiles/z.dir/build", "make z", true},
     {"sh ./configure --prefix=/usr", "configure", true},
     {"cmake --build .", "cmake --build", true},
