@@ -66,7 +66,8 @@ TEST(each_slice_has_only_what_was_measured)
         check_args(events, 1,
                    "{'id':3,'parent':2,'pid':0,'exe':'as','argv':['as'],'in_place':true,"
                    "'seen':'probe'}");
-        check_args(events, 0, "{'exit_code':0,'complete':false,'end_us':9,'warnings':['w']}");
+        check_args(events, 0,
+                   "{'exit_code':0,'complete':false,'files':false,'end_us':9,'warnings':['w']}");
         json_decref(events);
     }
     build_free(&build);
