@@ -87,9 +87,10 @@ void cpu_share_add(struct cpu_share *share, const char *name, int64_t from_ns, i
          given_ns < cpu_ns; period++) {
         int64_t elapsed_ns = MIN_OF(cpu_share_boundary_ns(share, period + 1) - from_ns, length_ns);
         // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the length is at least 1
-        int64_t part_ns = (int64_t)((__int128)cpu_ns * elapsed_ns / length_ns) - given_ns;
+        int64_t due_ns = (int64_t)((__int128)cpu_ns * elapsed_ns / length_ns);
+        int64_t part_ns = due_ns - given_ns;
 
-        given_ns += part_ns;
+        given_ns = due_ns;
         share->busy_ns[period] += part_ns;
         if (number != MAP_ABSENT && part_ns > 0)
             add_to_cell(share, number, (struct cpu_cell){name, period, part_ns});
