@@ -86,7 +86,6 @@ void cpu_share_add(struct cpu_share *share, const char *name, int64_t from_ns, i
     for (size_t period = (size_t)((from_ns - share->begin_ns) / share->request.period_ns);
          given_ns < cpu_ns; period++) {
         int64_t elapsed_ns = MIN_OF(cpu_share_boundary_ns(share, period + 1) - from_ns, length_ns);
-        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the length is at least 1
         int64_t due_ns = (int64_t)((__int128)cpu_ns * elapsed_ns / length_ns);
         int64_t part_ns = due_ns - given_ns;
 
@@ -110,7 +109,8 @@ int64_t cpu_share_hundredths(struct cpu_share *share, const char *name, size_t p
 
         cpu_ns = index == MAP_ABSENT ? 0 : share->cells.items[index].cpu_ns;
     }
-    return saturated((2 * cpu_ns * MILLI * HUNDREDTHS_IN_WHOLE + whole) / (2 * whole));
+    return whole > 0 ? saturated((2 * cpu_ns * MILLI * HUNDREDTHS_IN_WHOLE + whole) / (2 * whole))
+                     : 0;
 }
 
 int64_t cpu_share_capacity_ns(const struct cpu_share *share, int64_t length_ns)
