@@ -11,6 +11,7 @@
  * step only if it took many times as long as any child. */
 #define STARTER_US 50000
 #define STARTER_DISCOUNT 16
+#define MANY_PROGRAMS 8
 
 /* The time that each program spent on its own account, whether it computed or slept. */
 static float *own_times(const struct build *build)
@@ -77,6 +78,40 @@ static bool is_build_script(const struct program *program)
     return program->exe && strstr(program->exe, "/build-script-");
 }
 
+/* A script of many small programs, such as config.status, is named for itself: the innermost
+ * program that spans nearly all of the step. */
+static void name_scripts_for_themselves(const struct build *build, struct steps *steps)
+{
+    const struct program *programs = build->programs.items;
+    struct {
+        uint32_t program_count, spanning;
+    } *found = mem_alloc(steps->count, sizeof *found);
+
+    for (uint32_t i = 0; i < build->programs.count; i++) {
+        uint32_t index = steps->of_program[i];
+
+        if (index == NO_STEP)
+            continue;
+
+        const struct step *step = &steps->items[index];
+        int64_t length_us = programs[i].end_us - programs[i].start_us;
+        if (found[index].program_count++ == 0 ||
+            (!programs[i].forked && length_us / 4 >= (step->end_us - step->start_us) / 5))
+            found[index].spanning = i;
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        struct step *step = &steps->items[i];
+        const struct program *main = &programs[step->main];
+
+        if (found[i].program_count > MANY_PROGRAMS && !step->wraps_scheduler &&
+            main->end_us - main->start_us < (step->end_us - step->start_us) / 4) {
+            step->main = found[i].spanning;
+            step->name = NULL;
+        }
+    }
+    free(found);
+}
+
 void step_names_choose(const struct build *build, struct steps *steps)
 {
     const struct program *programs = build->programs.items;
@@ -93,6 +128,7 @@ void step_names_choose(const struct build *build, struct steps *steps)
         if (programs[i].output_count > 0) /* held here until the name is made */
             step->name = programs[i].files[programs[i].output_count - 1];
     }
+    name_scripts_for_themselves(build, steps);
     for (size_t i = 0; i < steps->count; i++) {
         struct step *step = &steps->items[i];
 

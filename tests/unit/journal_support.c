@@ -90,7 +90,7 @@ void journal_spawn(struct test_journal *journal, int32_t child, int64_t begun_us
                    const char *command, bool silent)
 {
     struct record_launch body = {journal_clock_ns(journal, begun_us), child, silent,
-                                 snapshot_of(0, 0)};
+                                 .snapshot = snapshot_of(0, 0)};
 
     journal_put_command(journal, RECORD_SPAWN, &body, sizeof body, command);
 }
