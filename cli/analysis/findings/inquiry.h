@@ -27,7 +27,7 @@ struct inquiry {
     /* By program: the outermost configure script or the like that it is part of, or NO_PROGRAM. */
     uint32_t *configurer;
     bool *explained; /* by step: a finding accounts for it */
-    bool out_of_memory, too_few_jobs;
+    bool out_of_memory, too_few_jobs, repeats_commands;
     struct replay *replay; /* NULL until one is needed */
     int64_t replayed_us;   /* the replay of the build as it was */
 };

@@ -219,6 +219,7 @@ void find_repeated_commands(struct inquiry *inquiry)
     mem_sort(found.items, found.count, sizeof *found.items, most_wasteful_first);
     for (size_t i = 0; i < MIN_OF(found.count, MOST_OF_A_KIND); i++)
         add_repeated_command(inquiry, &found.items[i]);
+    inquiry->repeats_commands = found.count > 0;
     free(found.items);
     free(repeats);
     free(group_of);
@@ -258,7 +259,7 @@ static void group_sources(const struct inquiry *inquiry, struct groups *groups, 
 
         compiling[i] = program->parent < i && compiling[program->parent];
         if (compiling[i] || !is_build_work(inquiry, i) ||
-            inquiry->explained[inquiry->steps->of_program[i]])
+            (inquiry->repeats_commands && inquiry->explained[inquiry->steps->of_program[i]]))
             continue;
 
         const char *source = compiled_source(tool_of_program(program));
