@@ -33,7 +33,6 @@ void findings_find(const struct build *build, const struct steps *steps, const s
     find_failed_steps(&inquiry);
 
     size_t failures = findings->list.count;
-    find_machine_trouble(&inquiry);
     find_repeated_commands(&inquiry);
     find_sources_compiled_twice(&inquiry);
     /* The schedule of a build that stopped early says little about the whole one. */
@@ -42,6 +41,8 @@ void findings_find(const struct build *build, const struct steps *steps, const s
         find_late_steps(&inquiry);
         find_serial_phases(&inquiry);
     }
+    /* Last, so that a busy machine hides nothing that is wrong with the build itself. */
+    find_machine_trouble(&inquiry);
     if (findings->list.count > failures)
         sort_by_time_at_stake(findings->list.items + failures, findings->list.count - failures);
     inquiry_close(&inquiry);

@@ -1,6 +1,7 @@
 """Each kind of finding has a build with the problem, and healthy builds get none.
 
-What depends on the machine's state is read from the recordings in traces/.
+What depends on the machine's state is read from the recordings in traces/, or made by hand in
+tests/unit/test_findings.c.
 """
 
 import json
@@ -73,7 +74,7 @@ def test_a_configure_script_is_a_serial_phase_and_its_failed_checks_are_not_fail
 def test_late_long_step(box):
     names, rule = sleepers(5, 0.6)
     trace = make(box, f"all: {names} long\n{rule}long:\n\tsleep 2.5\n", "-j2")
-    finding = of_kind(findings(box, trace), "late_long_step")
+    finding = only(findings(box, trace), "late_long_step")
     assert "sleep" in finding["message"] and "first" in finding["advice"]
     assert finding["seconds"] > 0.3
 
@@ -86,6 +87,16 @@ def test_idle_cores(box):
         pytest.skip("the CPU quota is under two cores")
     finding = only(findings(box, trace), "idle_cores")
     assert "-j" in finding["advice"] and finding["seconds"] > 0.5
+
+
+def test_too_many_jobs(box, act):
+    need("taskset")
+    if not Path("/proc/self/schedstat").exists():
+        pytest.skip("this kernel does not count waits for a core")
+    names = " ".join(f"part{i}" for i in range(16))
+    one_core = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    trace = make(box, f"all: {names}\n{names}:\n\t{act} cpu=100\n", "-j", under=one_core)
+    assert "-j2" in of_kind(findings(box, trace), "too_many_jobs")["advice"]
 
 
 def test_repeated_command(box, act):

@@ -35,6 +35,14 @@ def test_the_trace_goes_where_it_was_meant_to(box, hold, way):
     assert box.proctrace("recover").stdout == ""
 
 
+def test_report_finishes_the_trace(box, hold):
+    kill_everything(hold(output="proctrace.json"))
+    assert not (box.dir / "proctrace.json").exists()
+    assert "act" in box.proctrace("report").stdout
+    assert_recovered(box.dir / "proctrace.json")
+    assert box.journals() == []
+
+
 def test_a_root_that_is_still_dying_is_waited_for(box, act):
     process = box.hold(LAUNCHER, act, "memory=100", "hold")
     os.killpg(process.pid, signal.SIGKILL)

@@ -57,6 +57,7 @@ void inquiry_open(struct inquiry *inquiry, const struct build *build, const stru
             build->ending == ENDING_SIGNAL || (build->ending == ENDING_EXIT && build->status != 0),
         .configurer = find_configurers(build, steps),
         .explained = mem_alloc(steps->count, sizeof(bool)),
+        .late_step = NO_STEP,
     };
     occupancy_find(steps, &inquiry->occupancy);
     for (size_t i = 0; i < build->programs.count; i++)

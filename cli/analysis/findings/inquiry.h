@@ -28,6 +28,8 @@ struct inquiry {
     uint32_t *configurer;
     bool *explained; /* by step: a finding accounts for it */
     bool out_of_memory, too_few_jobs, repeats_commands;
+    uint32_t late_step; /* the one that should start first, or NO_STEP */
+    int64_t late_gain_us;
     struct replay *replay; /* NULL until one is needed */
     int64_t replayed_us;   /* the replay of the build as it was */
 };

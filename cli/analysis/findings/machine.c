@@ -119,20 +119,13 @@ static double cores_used(const struct inquiry *inquiry)
     return (double)inquiry->cpu_us / (double)MAX_OF(inquiry->build->end_us, 1);
 }
 
-/* The step is an example, so what else is wrong with it can still be said, unless the delay was
- * most of its time. */
 static struct finding *add_held_up(struct inquiry *inquiry, const char *kind, const char *cause,
                                    const struct delay *delay, int64_t lost_us)
 {
-    const struct step *worst = &inquiry->steps->items[delay->worst];
-    struct finding *finding =
-        inquiry_add(inquiry, kind, delay->worst, lost_us,
-                    "%s That cost about %s (%.0f%% of the build), and held up %s most.", cause,
-                    units_duration(lost_us).text, inquiry_percent(inquiry, lost_us), worst->name);
-
-    inquiry->explained[delay->worst] =
-        MIN_OF(delay->worst_us, lost_us) > worst->weighted_us / 3 * 2;
-    return finding;
+    return inquiry_add(inquiry, kind, delay->worst, lost_us,
+                       "%s That cost about %s (%.0f%% of the build), and held up %s most.", cause,
+                       units_duration(lost_us).text, inquiry_percent(inquiry, lost_us),
+                       inquiry->steps->items[delay->worst].name);
 }
 
 static bool find_throttling(struct inquiry *inquiry, const struct delays *delays)

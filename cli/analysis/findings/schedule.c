@@ -1,5 +1,6 @@
 /* Time that another schedule would save: more jobs, or another order. */
 #include "cli/analysis/findings/inquiry.h"
+#include "cli/analysis/replay_jobs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,17 +25,16 @@ static bool was_held_below(const struct inquiry *inquiry, uint32_t jobs)
         if (inquiry->steps->of_program[i] != NO_STEP || inquiry->configurer[i] != NO_PROGRAM)
             continue;
 
-        struct invocation call = tool_of_program(&inquiry->build->programs.items[i]);
+        const struct program *program = &inquiry->build->programs.items[i];
+        struct invocation call = tool_of_program(program);
         if (call.tool->style != STYLE_MAKE && strcmp(call.tool->name, "cargo") != 0)
             continue;
 
-        const char *value = tool_option_value(&call, "-j");
-        value = value ? value : tool_option_value(&call, "--jobs");
-        if (!value)
-            return tool_is_make(call.tool->name) && !call_has_word(&call, "-j --jobs");
-
-        unsigned long asked = strtoul(value, NULL, 10);
-        return asked > 0 && asked < jobs;
+        uint32_t asked = jobs_asked_of(program);
+        if (asked > 0)
+            return asked < jobs;
+        /* make alone runs one job by default, and has no limit after a bare -j. */
+        return tool_is_make(call.tool->name) && !call_has_word(&call, "-j --jobs");
     }
     return false;
 }
@@ -142,7 +142,8 @@ static void add_late_step(struct inquiry *inquiry, const struct latecomer *late,
                 is_certain ? "Starting it first" : "If it needs nothing else, starting it first",
                 units_duration(gain_us).text)
         ->advice = advice_to_start_sooner(inquiry, step);
-    inquiry->explained[late->step] = is_certain;
+    inquiry->late_step = late->step;
+    inquiry->late_gain_us = gain_us;
 }
 
 void find_late_steps(struct inquiry *inquiry)

@@ -54,6 +54,29 @@ static bool add_loneliest_step(struct inquiry *inquiry, const int64_t *alone_us)
     return true;
 }
 
+/* Starting a late step first cures some of its time alone. Only what would be left, even with all
+ * other work beside it, is a second problem. */
+static bool add_rest_of_late_step(struct inquiry *inquiry, const int64_t *alone_us)
+{
+    uint32_t late = inquiry->late_step;
+
+    if (late == NO_STEP)
+        return false;
+
+    const struct step *step = &inquiry->steps->items[late];
+    int64_t others_us = inquiry->work_us - step_wall_us(step);
+    int64_t rest_us =
+        MIN_OF(alone_us[late] - inquiry->late_gain_us, step_wall_us(step) - others_us);
+    if (!is_serial(step->cpu_us, step_wall_us(step)) ||
+        !inquiry_matters(inquiry, rest_us, ALONE_PERCENT))
+        return false;
+    inquiry_add(inquiry, "serial_phase", late, rest_us,
+                "Even if it started first, %s would run alone for %s (%.0f%% of the build).",
+                step->name, units_duration(rest_us).text, inquiry_percent(inquiry, rest_us))
+        ->advice = advice_to_speed_up(inquiry, late);
+    return true;
+}
+
 /* A script's own time counts too, and its pipelines are not parallel work. */
 static void find_configuring(struct inquiry *inquiry)
 {
@@ -148,8 +171,9 @@ void find_serial_phases(struct inquiry *inquiry)
         return;
 
     /* Where every step ran alone, to name one is enough. */
-    int most = inquiry->occupancy.most_running > 1 ? MOST_OF_A_KIND : 1, found = 0;
+    int most = inquiry->occupancy.most_running > 1 ? MOST_OF_A_KIND : 1;
     int64_t *alone_us = time_alone_by_step(inquiry);
+    int found = add_rest_of_late_step(inquiry, alone_us) ? 1 : 0;
     while (found < most && add_loneliest_step(inquiry, alone_us))
         found++;
     if (found < most)
