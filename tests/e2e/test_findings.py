@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import cgroups
-from support import LAUNCHER, MB, need, wait_for
+from support import LAUNCHER, MB, TIMEOUT_S, need
 
 TRACES = Path(__file__).parent / "traces"
 # The other tests that run at the same time can make these true of any build.
@@ -123,14 +123,13 @@ def test_an_ignored_failure_in_a_build_that_succeeded(box):
     assert "failed_step" not in [finding["kind"] for finding in found]
 
 
-def test_ctrl_c_is_no_failure(box):
+def test_ctrl_c_is_no_failure(box, act):
     need("make")
-    box.write("Makefile", "all:\n\ttouch started; sleep 100\n")
-    process = box.start(LAUNCHER, "-o", "t.json", "make",
-                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    wait_for((box.dir / "started").exists)
+    box.write("Makefile", f"all:\n\t@{act} hold\n")
+    process = box.hold(LAUNCHER, "-o", "t.json", "make",
+                       preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     os.killpg(process.pid, signal.SIGINT)
-    process.communicate()
+    process.wait(timeout=TIMEOUT_S)
     assert findings(box, box.dir / "t.json") == []
 
 
