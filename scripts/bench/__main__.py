@@ -8,29 +8,37 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import per_process, per_sample
+from bench import builds, per_process, per_sample, scale, small_costs
 from bench.measure import Bench
 from harness.table import parse_with_rows
 
 # Each prints its table, and returns whether its target, if it has one, is met.
 BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "process": per_process.run,
+    "outside": small_costs.outside_a_build,
+    "open": small_costs.open_and_close,
+    "no-op": small_costs.nothing_to_do,
     "sample": per_sample.run,
+    "idle": per_sample.idle,
+    "memory": small_costs.root_memory,
+    "scale": scale.processes,
+    "counters": scale.counters,
+    "configure": builds.configure,
+    "googletest": builds.googletest,
+    "tinyconfig": builds.tinyconfig,
 }
-# With fewer, not even the extremes bound the median with 95% confidence.
-FEWEST_ROUNDS = 6
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=11, help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, help="default: a number that suits each row")
     options = parse_with_rows(parser, list(BENCHMARKS))
-    if options.rounds < FEWEST_ROUNDS:
-        parser.error(f"--rounds must be at least {FEWEST_ROUNDS}")
+    if options.rounds is not None and options.rounds < 1:
+        parser.error("--rounds must be at least 1")
 
     print(f"Linux {platform.release()}, {platform.machine()}, "
           f"{len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}. "
-          f"Medians of {options.rounds} interleaved rounds [95% interval].")
+          "Medians of interleaved rounds [95% interval; with under 6 rounds, the range].")
     met = True
     for name in options.rows:
         print()

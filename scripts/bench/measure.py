@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from harness.product import LAUNCHER, clean_environment
+from harness.product import LAUNCHER, REPOSITORY, clean_environment
 from harness.workloads import Command, run_quietly
 
 Result = TypeVar("Result")
@@ -36,13 +36,23 @@ class Estimate:
 
 
 def estimate(values: Iterable[float]) -> Estimate:
-    """Uses order statistics, because timings are far from normally distributed."""
+    """Uses order statistics, because timings are far from normally distributed.
+
+    With under six values no interval reaches 95%, and this gives their range.
+    """
     ordered = sorted(values)
     count = len(ordered)
     dropped = 0
     while sum(math.comb(count, below) for below in range(dropped + 2)) / 2**count <= 0.025:
         dropped += 1
     return Estimate(statistics.median(ordered), ordered[dropped], ordered[-1 - dropped])
+
+
+def verdict(measured: float, limit: float, what: str) -> bool:
+    """Prints whether a target is met. `what` has {} where the limit goes."""
+    met = measured <= limit
+    print(f"Target, at most {what.format(limit)}: {'met' if met else 'MISSED'}", flush=True)
+    return met
 
 
 def children_cpu_s() -> float:
@@ -53,7 +63,7 @@ def children_cpu_s() -> float:
 class Bench:
     """A scratch folder and a clean environment for one benchmark."""
 
-    def __init__(self, scratch: Path, rounds: int) -> None:
+    def __init__(self, scratch: Path, rounds: int | None) -> None:
         self.scratch = scratch
         self.rounds = rounds
         self.environment = clean_environment(scratch)
@@ -63,7 +73,8 @@ class Bench:
         """Compiles NAME.c of this folder, and returns the output's path."""
         output = self.scratch / name
         source = Path(__file__).with_name(f"{name}.c")
-        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", *flags, source, "-o", output], check=True)
+        compiler = ["cc", "-O2", "-D_GNU_SOURCE", f"-I{REPOSITORY}"]
+        subprocess.run([*compiler, *flags, source, "-o", output], check=True)
         return str(output)
 
     def launcher(self, *options: str) -> Command:
@@ -76,13 +87,20 @@ class Bench:
         run_quietly(command, self.scratch, {**self.environment, **variables})
         return Cost(time.perf_counter() - wall_s, children_cpu_s() - cpu_s)
 
-    def interleave(self, variants: Mapping[str, Callable[[], Result]]) -> dict[str, list[Result]]:
+    def output(self, command: Command) -> str:
+        return subprocess.run(command, cwd=self.scratch, env=self.environment, check=True,
+                              stdout=subprocess.PIPE, text=True).stdout
+
+    def interleave(self, variants: Mapping[str, Callable[[], Result]], rounds: int,
+                   warm_up: bool = True) -> dict[str, list[Result]]:
         """Runs each variant once a round, in a new order, so that drift reaches all alike.
 
-        A first round warms the caches and is dropped.
+        `rounds` holds unless the user chose a number. A round to warm up is not counted.
         """
+        rounds = self.rounds or rounds
+        print(f"({rounds} rounds)", flush=True)
         results: dict[str, list[Result]] = {name: [] for name in variants}
-        for _ in range(self.rounds + 1):
+        for _ in range(rounds + warm_up):
             for name in random.sample(list(variants), len(variants)):
                 results[name].append(variants[name]())
-        return {name: values[1:] for name, values in results.items()}
+        return {name: values[warm_up:] for name, values in results.items()}

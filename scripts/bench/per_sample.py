@@ -1,14 +1,15 @@
-"""The CPU cost per sample: the same idle build at two intervals differs only in its samples."""
+"""The cost of sampling: the same idle build at two intervals differs only in its samples."""
 
+import subprocess
 from functools import partial
 
-from bench.measure import Bench, estimate
+from bench.measure import Bench, Estimate, estimate, verdict
 from harness.trace import Trace, require
 
 LIVE_PROCESSES = 20
-DURATION_S = 1.5
-DEFAULT_INTERVAL_S = 0.1
-BUILD = ("sh", "-c", f"sleep {DURATION_S} & " * LIVE_PROCESSES + "wait")
+OTHER_PROCESSES = 2000
+BUILD = ("sh", "-c", "sleep 1.5 & " * LIVE_PROCESSES + "wait")
+IDLE_S = 60
 
 
 def cpu_and_samples(bench: Bench, interval: str) -> tuple[float, int]:
@@ -16,17 +17,37 @@ def cpu_and_samples(bench: Bench, interval: str) -> tuple[float, int]:
     return cost.cpu_s, len(Trace(bench.trace_path).counters["memory.free"])
 
 
-def run(bench: Bench) -> bool:
-    print(f"Per sample: {LIVE_PROCESSES} live processes, --interval 0.01 less --interval 0.5")
+def cost_us(bench: Bench) -> Estimate:
     results = bench.interleave({
         "often": partial(cpu_and_samples, bench, "0.01"),
         "seldom": partial(cpu_and_samples, bench, "0.5"),
-    })
-    costs_s = []
+    }, 6, warm_up=False)
+    costs_us = []
     for (more_cpu_s, more), (less_cpu_s, fewer) in zip(results["often"], results["seldom"]):
         require(more > fewer, "the interval made no difference to the number of samples")
-        costs_s.append((more_cpu_s - less_cpu_s) / (more - fewer))
-    print(f"CPU us per sample, writing it included: {estimate(s * 1e6 for s in costs_s):.0f}")
-    share = estimate(100 * s / DEFAULT_INTERVAL_S for s in costs_s)
-    print(f"Percent of one core at the default interval: {share:.2f}")
-    return True
+        costs_us.append((more_cpu_s - less_cpu_s) / (more - fewer) * 1e6)
+    return estimate(costs_us)
+
+
+def run(bench: Bench) -> bool:
+    print(f"Per sample: {LIVE_PROCESSES} live processes, --interval 0.01 less --interval 0.5")
+    alone = cost_us(bench)
+    print(f"CPU us per sample, writing it included: {alone:.0f}")
+    others = [subprocess.Popen(["sleep", "600"]) for _ in range(OTHER_PROCESSES)]
+    try:
+        crowded = cost_us(bench)
+    finally:
+        for process in others:
+            process.kill()
+            process.wait()
+    print(f"With {OTHER_PROCESSES} other processes on the machine: {crowded:.0f}")
+    return verdict(max(alone.median, crowded.median), 400, "{} us")
+
+
+def idle(bench: Bench) -> bool:
+    print(f"Idle build: sleep {IDLE_S}, start-up and writing the trace included")
+    sleep = partial(bench.time, (*bench.launcher(), "sleep", str(IDLE_S)))
+    costs = bench.interleave({"traced": sleep}, 1, warm_up=False)["traced"]
+    share = estimate(100 * cost.cpu_s / cost.wall_s for cost in costs)
+    print(f"Percent of one core: {share:.2f}")
+    return verdict(share.median, 0.3, "{}%")

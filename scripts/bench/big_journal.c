@@ -1,0 +1,160 @@
+/* usage: big_journal PROCESSES ARGUMENT_BYTES SAMPLES > JOURNAL
+ * Makes up the journal of a make -j8 whose steps are gcc, cc1 and as, with their files. Each
+ * command has about that many bytes of options. One sample in the middle has a peak of PEAK_VALUE.
+ */
+#include "shared/base/common.h"
+#include "shared/journal/record.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ROOT = 100,
+    JOBS = 8,
+    COUNTERS = 65,
+    PEAK_VALUE = 1000000007,
+    MAX_OPTION_BYTES = 60000,
+};
+
+static struct record_origin origin;
+static int64_t now_ns;
+static char options[MAX_OPTION_BYTES + 64];
+static size_t options_size;
+
+static void put(enum record_type type, const void *body, size_t body_size, const void *tail,
+                size_t tail_size)
+{
+    static _Alignas(struct record_header) char bytes[MAX_OPTION_BYTES + 4096];
+    struct record_header *header = (void *)bytes;
+    size_t size = sizeof *header + body_size + tail_size;
+
+    now_ns += 50 * NS_PER_US;
+    *header = (struct record_header){RECORD_MAGIC,        0,      (uint32_t)size, (uint16_t)type,
+                                     (uint16_t)body_size, origin, now_ns,         now_ns};
+    memcpy(bytes + sizeof *header, body, body_size);
+    memcpy(bytes + sizeof *header + body_size, tail, tail_size);
+    header->checksum = record_checksum(bytes, size);
+    fwrite(bytes, 1, size, stdout);
+}
+
+static void act_as(int32_t pid, int32_t parent)
+{
+    origin = (struct record_origin){{pid, 0}, {parent, 0}};
+}
+
+static void put_command(enum record_type type, const void *body, size_t size, const char *tool,
+                        long step)
+{
+    static char tail[MAX_OPTION_BYTES + 1024];
+    size_t length = (size_t)sprintf(tail, "/usr/bin/%s%c/src/out%c%s%c-c%c../lib%ld/file%ld.c%c",
+                                    tool, 0, 0, tool, 0, 0, step / 100, step, 0);
+
+    memcpy(tail + length, options, options_size);
+    put(type, body, size, tail, length + options_size);
+}
+
+static void use_file(enum file_use use, long step, char suffix)
+{
+    char path[64];
+    int length = sprintf(path, "/src/out/lib%ld/file%ld.%c", step / 100, step, suffix);
+    struct record_file body = {(uint64_t)step << 8 | (uint64_t)suffix, use};
+
+    put(RECORD_FILE, &body, sizeof body, path, use == FILE_READ ? 0 : (size_t)length + 1);
+}
+
+static void start(int32_t pid, int32_t parent, const char *tool, long step)
+{
+    struct record_launch launch = {.begun_ns = now_ns, .child_pid = pid};
+
+    act_as(parent, ROOT);
+    put_command(RECORD_SPAWN, &launch, sizeof launch, tool, step);
+    act_as(pid, parent);
+    put_command(RECORD_START, &(struct record_start){0}, sizeof(struct record_start), tool, step);
+}
+
+static void end(int32_t pid, int32_t parent, int64_t children_us)
+{
+    struct record_exit exit = {
+        .snapshot = {.self = {200, 100}, .children = {children_us}, 5 * MIB + pid, pid % 97}};
+    struct record_wait wait = {.child_pid = pid, .total = {200 + children_us, 100}};
+
+    act_as(pid, parent);
+    put(RECORD_EXIT, &exit, sizeof exit, "", 0);
+    act_as(parent, ROOT);
+    put(RECORD_WAIT, &wait, sizeof wait, "", 0);
+}
+
+static int32_t driver_of(long step)
+{
+    return (int32_t)(ROOT + 1 + 3 * step);
+}
+
+static void run_step(long step)
+{
+    int32_t driver = driver_of(step);
+
+    start(driver + 1, driver, "cc1", step);
+    use_file(FILE_WRITTEN, step, 's');
+    if (step >= 2L * JOBS)
+        use_file(FILE_READ, step / 2 - JOBS, 'o');
+    end(driver + 1, driver, 0);
+    start(driver + 2, driver, "as", step);
+    use_file(FILE_READ, step, 's');
+    use_file(FILE_WRITTEN, step, 'o');
+    end(driver + 2, driver, 0);
+    end(driver, ROOT, 600);
+}
+
+static void put_samples(long count)
+{
+    struct record_value values[COUNTERS];
+    uint64_t noise = 1;
+
+    for (uint32_t id = 0; id < COUNTERS && count > 0; id++) {
+        char tail[64];
+        int length = sprintf(tail, "pressure.memory.n%u%csystem%cbytes_per_second", id, 0, 0);
+
+        put(RECORD_COUNTER, &(struct record_counter){id, false}, sizeof(struct record_counter),
+            tail, (size_t)length + 1);
+    }
+    for (long sample = 0; sample < count; sample++) {
+        for (uint32_t id = 0; id < COUNTERS; id++) {
+            noise = hash_mix(noise, id + 1);
+            values[id] = (struct record_value){
+                id, sample == count / 2 + id ? PEAK_VALUE : (double)(noise % 1000000) / 7};
+        }
+        now_ns += 100 * NS_PER_MS;
+        put(RECORD_SAMPLE, &(struct record_sample){0}, sizeof(struct record_sample), values,
+            sizeof values);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4)
+        return 2;
+
+    long steps = strtol(argv[1], NULL, 10) / 3;
+    size_t wanted = MIN_OF(strtoul(argv[2], NULL, 10), MAX_OPTION_BYTES);
+    struct record_begin begin = {JOURNAL_VERSION, PLACE_AUTOMATIC, .interval_ns = 100 * NS_PER_MS,
+                                 .records_files = true};
+
+    while (options_size < wanted)
+        options_size += (size_t)sprintf(options + options_size, "-I../src/third_party/p%zu/include",
+                                        options_size) +
+                        1;
+    act_as(ROOT, 1);
+    put(RECORD_BEGIN, &begin, sizeof begin, "make", sizeof "make");
+    put_command(RECORD_START, &(struct record_start){0}, sizeof(struct record_start), "make", 0);
+    for (long step = 0; step < steps + JOBS - 1; step++) {
+        if (step < steps)
+            start(driver_of(step), ROOT, "gcc", step);
+        if (step >= JOBS - 1)
+            run_step(step - (JOBS - 1));
+    }
+    act_as(ROOT, 1);
+    put_samples(strtol(argv[3], NULL, 10));
+    put(RECORD_EXIT, &(struct record_exit){0}, sizeof(struct record_exit), "", 0);
+    return fflush(stdout) != 0;
+}

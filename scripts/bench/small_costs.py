@@ -1,0 +1,60 @@
+"""Costs that are each a difference between two ways to run one small command."""
+
+import re
+from collections.abc import Callable
+
+from bench.measure import Bench, Estimate, estimate, verdict
+from harness.product import LIBRARY
+from harness.workloads import Command
+
+
+def added(bench: Bench, rounds: int, base: Callable[[], float],
+          other: Callable[[], float]) -> Estimate:
+    results = bench.interleave({"base": base, "other": other}, rounds)
+    print(f"Without: {estimate(results['base']).median:.2f}")
+    difference = estimate(more - less for less, more in zip(results["base"], results["other"]))
+    print(f"Added: {difference:.2f}")
+    return difference
+
+
+def added_by_launcher(bench: Bench, rounds: int, measure: Callable[[Command], float],
+                      *options: str) -> Estimate:
+    return added(bench, rounds, lambda: measure(()), lambda: measure(bench.launcher(*options)))
+
+
+def outside_a_build(bench: Bench) -> bool:
+    print("Outside any build: us per spawn of /bin/true, the probe against an empty preload")
+    count = 40
+    loop = (bench.compile("spawn_loop"), str(count))
+    empty = bench.compile("empty_preload", "-shared", "-fPIC")
+
+    def measure(library: str) -> float:
+        return bench.time(loop, LD_PRELOAD=library).wall_s * 1e6 / count
+
+    cost = added(bench, 301, lambda: measure(empty), lambda: measure(str(LIBRARY)))
+    return verdict(cost.median, 15, "{} us")
+
+
+def open_and_close(bench: Bench) -> bool:
+    print("An open and close of an old file, in us")
+    loop = (bench.compile("open_loop"), "/bin/true", "50000")
+    cost = added_by_launcher(bench, 21, lambda prefix: float(bench.output(prefix + loop)) / 1e3)
+    return verdict(cost.median, 0.5, "{} us")
+
+
+def nothing_to_do(bench: Bench) -> bool:
+    print("proctrace-run around a ninja with nothing to do, in ms")
+    (bench.scratch / "build.ninja").write_text("rule touch\n  command = touch $out\nbuild a: touch\n")
+    cost = added_by_launcher(bench, 101, lambda prefix: bench.time((*prefix, "ninja")).wall_s * 1e3)
+    return verdict(cost.median, 5, "{} ms")
+
+
+def root_memory(bench: Bench) -> bool:
+    print("The root's peak memory, in MiB, after 3,000 children and some thousands of samples")
+    script = f"{bench.compile('spawn_loop')} 3000; sleep 2; cat /proc/$$/status; exit"
+
+    def measure(prefix: Command) -> float:
+        status = bench.output((*prefix, "sh", "-c", script))
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+    return verdict(added_by_launcher(bench, 1, measure, "--interval", "0.001").median, 4, "{} MiB")
