@@ -44,7 +44,7 @@ def open_and_close(bench: Bench) -> bool:
 
 def nothing_to_do(bench: Bench) -> bool:
     print("proctrace-run around a ninja with nothing to do, in ms")
-    (bench.scratch / "build.ninja").write_text("rule touch\n  command = touch $out\nbuild a: touch\n")
+    (bench.scratch / "build.ninja").write_text("rule t\n  command = touch $out\nbuild a: t\n")
     cost = added_by_launcher(bench, 101, lambda prefix: bench.time((*prefix, "ninja")).wall_s * 1e3)
     return verdict(cost.median, 5, "{} ms")
 
