@@ -163,8 +163,9 @@ static int run_traced(struct run *run, struct error *err)
     if (strncmp(run->output, "/dev/", 5) != 0 && strncmp(run->output, "/proc/", 6) != 0)
         descriptors_close_others((int[]){STDERR_FILENO, run->session.fd, witness.socket}, 3);
     status = supervise_root(&ticket, run->session.fd, &witness);
-    witness_stop(&witness);
+    witness_dismiss(&witness);
     write_trace(run);
+    witness_stop(&witness);
     return supervise_end_like(status);
 }
 

@@ -13,14 +13,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long a new root is given to start its thread, and how often that is checked later. */
+/* How long a new root is given to start its thread, and the longest time between checks. */
 #define FIRST_CHECK_NS (10 * NS_PER_MS)
-#define CHECK_NS (100 * NS_PER_MS)
+#define MAX_CHECK_GAP_NS NS_PER_S
 
 struct supervisor {
     const struct ticket *ticket;
     int journal_fd;
     const struct witness *witness;
+    int64_t started_ns;
     bool is_sampling;
     bool asked_to_stop; /* from the terminal, since the last SIGCONT */
     struct sampling sampling;
@@ -40,7 +41,12 @@ static void set_sampling(struct supervisor *supervisor, bool wanted)
 static int64_t sample_if_needed(struct supervisor *supervisor)
 {
     set_sampling(supervisor, !journal_is_locked(supervisor->journal_fd, LOCK_OF_SAMPLER));
-    return supervisor->is_sampling ? sampling_step(&supervisor->sampling) : sys_now_ns() + CHECK_NS;
+    if (supervisor->is_sampling)
+        return sampling_step(&supervisor->sampling);
+
+    /* A root that gives its thread up mostly does so early. */
+    int64_t now_ns = sys_now_ns(), age_ns = now_ns - supervisor->started_ns;
+    return now_ns + MIN_OF(FIRST_CHECK_NS + age_ns / 4, MAX_CHECK_GAP_NS);
 }
 
 static bool is_terminal_stop(int signal)
@@ -125,8 +131,9 @@ static bool has_a_sample(int journal_fd)
 
 int supervise_root(const struct ticket *ticket, int journal_fd, const struct witness *witness)
 {
-    struct supervisor supervisor = {.ticket = ticket, .journal_fd = journal_fd, .witness = witness};
-    int64_t deadline_ns = sys_now_ns() + FIRST_CHECK_NS;
+    struct supervisor supervisor = {
+        .ticket = ticket, .journal_fd = journal_fd, .witness = witness, .started_ns = sys_now_ns()};
+    int64_t deadline_ns = supervisor.started_ns + FIRST_CHECK_NS;
     sigset_t all;
     int status = 0;
 
@@ -147,7 +154,7 @@ int supervise_root(const struct ticket *ticket, int journal_fd, const struct wit
     set_sampling(&supervisor,
                  supervisor.is_sampling || WIFSIGNALED(status) || !has_a_sample(journal_fd));
     if (supervisor.is_sampling)
-        sampling_take(&supervisor.sampling);
+        sampling_conclude(&supervisor.sampling);
     set_sampling(&supervisor, false);
     return status;
 }

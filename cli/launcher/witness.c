@@ -82,6 +82,11 @@ void witness_forget(const struct witness *witness)
         witness_got(witness, endings[i]);
 }
 
+void witness_dismiss(const struct witness *witness)
+{
+    shutdown(witness->socket, SHUT_WR);
+}
+
 void witness_stop(const struct witness *witness)
 {
     /* As pid 1 we may have reaped it already. */

@@ -19,4 +19,6 @@ void witness_start(struct witness *witness);
 bool witness_got(const struct witness *witness, int signal);
 /* For the new root to call: a Ctrl-C from before it existed must be passed on after all. */
 void witness_forget(const struct witness *witness);
+/* Tells it to leave, so that witness_stop need not wait. */
+void witness_dismiss(const struct witness *witness);
 void witness_stop(const struct witness *witness);

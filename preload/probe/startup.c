@@ -75,6 +75,8 @@ static int join_build(const char *ticket, const char *path, char *const *argv)
     chars_add(&variable, ticket);
     if (variable.overflowed || !ticket_parse(copy, &probe.ticket))
         return -EINVAL;
+
+    int64_t cpu_before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     probe.start_ns = sys_now_ns();
     identify_self();
 
@@ -84,7 +86,7 @@ static int join_build(const char *ticket, const char *path, char *const *argv)
     probe.preload.ticket = copy;
     files_note_libraries();
     ending_watch();
-    probe.start_cost_ns = sys_now_ns() - probe.start_ns;
+    probe.start_cost_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
     root_start();
     return 0;
 }

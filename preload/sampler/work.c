@@ -93,7 +93,7 @@ static void sample_until_told(struct work *work, int fd)
             futex_await_change(&work->order, ORDER_NONE, sampling_step(&sampling));
         order = atomic_load(&work->order);
         if (order == ORDER_CHECKPOINT || order == ORDER_FINISH) {
-            sampling_take(&sampling);
+            sampling_conclude(&sampling);
             write_trace(work->ticket, fd, order == ORDER_CHECKPOINT);
             futex_set(&work->order, ORDER_NONE);
         }

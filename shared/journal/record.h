@@ -118,7 +118,7 @@ struct record_launch {
 struct record_exit {
     int32_t status;        /* as from wait; -1 if unknown */
     uint32_t doubtful;     /* it signalled itself, and may yet live */
-    int64_t start_cost_ns; /* how long the probe's constructor took; 0 in a fork */
+    int64_t start_cost_ns; /* the CPU time of the probe's constructor; 0 in a fork */
     struct record_snapshot snapshot;
 };
 

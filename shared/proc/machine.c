@@ -16,21 +16,23 @@ static const struct {
     const char *name;
     void (*parse)(const char *text, struct system_state *state);
     bool describes_host;
+    bool changes_slowly; /* beside a build, it is read once a second */
 } system_files[] = {
-    {"stat", system_parse_stat, true},
-    {"meminfo", system_parse_meminfo, true},
-    {"vmstat", system_parse_vmstat, false},
-    {"sys/fs/file-nr", system_parse_file_nr, false},
-    {"loadavg", system_parse_loadavg, false},
-    {"pressure/cpu", system_parse_cpu_pressure, false},
-    {"pressure/memory", system_parse_memory_pressure, false},
-    {"pressure/io", system_parse_io_pressure, false},
+    {"stat", system_parse_stat, true, false},
+    {"meminfo", system_parse_meminfo, true, false},
+    {"vmstat", system_parse_vmstat, false, false},
+    {"sys/fs/file-nr", system_parse_file_nr, false, true},
+    {"loadavg", system_parse_loadavg, false, true},
+    {"pressure/cpu", system_parse_cpu_pressure, false, false},
+    {"pressure/memory", system_parse_memory_pressure, false, false},
+    {"pressure/io", system_parse_io_pressure, false, false},
 };
 
 struct machine {
     struct region region; /* that holds this struct */
     struct machine_options options;
     int64_t before_ns; /* UNMEASURED until the first sample */
+    int64_t next_slow_ns;
     struct system_state before;
     struct kept_file files[ARRAY_LEN(system_files)], network_file;
     struct network network;
@@ -76,8 +78,13 @@ void machine_sample(struct machine *machine, int64_t now_ns, const struct counte
     if (machine->before_ns != UNMEASURED)
         emitter.elapsed_s = (double)(now_ns - machine->before_ns) / NS_PER_S;
     file_reader_check_limit(&machine->reader);
+
+    bool read_all = !machine->options.extended || now_ns >= machine->next_slow_ns;
+    if (read_all)
+        machine->next_slow_ns = now_ns + NS_PER_S;
     for (size_t i = 0; i < ARRAY_LEN(system_files); i++)
-        read_system_file(machine, i, &now);
+        if (read_all || !system_files[i].changes_slowly)
+            read_system_file(machine, i, &now);
     system_counters_emit(&emitter, &machine->options, &machine->before, &now);
     network_sample(&machine->network, read_proc(machine, &machine->network_file, "net/dev"),
                    &emitter);

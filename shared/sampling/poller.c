@@ -168,27 +168,33 @@ void poller_close(struct poller *poller)
     munmap(poller, sizeof *poller);
 }
 
-static void add_to_totals(const struct poller *poller, const struct watched *watched,
-                          const struct process_stat *stat, struct poll_totals *totals)
+static void measure_for_totals(const struct poller *poller, struct watched *watched,
+                               const struct process_stat *stat)
 {
     const struct watched *parent = stat->never_execed ? find(poller, stat->parent_pid) : NULL;
-    int64_t fds = process_count_fds(poller->proc_fd, watched->pid);
 
-    /* A vfork child shows its parent's memory as its own. */
-    if (!parent || parent->virtual_bytes != watched->virtual_bytes ||
-        parent->rss_bytes != watched->rss_bytes)
+    watched->fds = process_count_fds(poller->proc_fd, watched->pid);
+    watched->borrows_memory = parent && parent->virtual_bytes == watched->virtual_bytes &&
+                              parent->rss_bytes == watched->rss_bytes;
+}
+
+static void add_to_totals(const struct watched *watched, struct poll_totals *totals)
+{
+    if (!watched->borrows_memory)
         totals->rss_bytes += watched->rss_bytes;
-    if (fds >= 0)
-        totals->fds = MAX_OF(totals->fds, 0) + fds;
+    if (watched->fds >= 0)
+        totals->fds = MAX_OF(totals->fds, 0) + watched->fds;
 }
 
 /* False once it has ended. */
 static bool look_at(struct poller *poller, struct watched *watched, int64_t now_ns,
-                    struct draft *draft, struct poll_totals *totals)
+                    struct draft *draft)
 {
     struct record_poll entry = {.subject = watched->origin.self, .gone = true};
     struct process_stat stat;
 
+    if (watched_is_still(watched, now_ns))
+        return true;
     if (!watched_read(watched, poller->proc_fd, &stat)) {
         /* If its pid is in use again, the entry would end the wrong process. */
         if (!process_stat_read(poller->proc_fd, watched->pid, &stat) || stat.state == 'Z' ||
@@ -200,8 +206,7 @@ static bool look_at(struct poller *poller, struct watched *watched, int64_t now_
     watched_update(watched, &stat, &poller->origin, poller->journal_fd);
     if (watched_report(watched, &stat, now_ns, &entry))
         draft_add(draft, &entry, sizeof entry);
-    if (totals)
-        add_to_totals(poller, watched, &stat, totals);
+    measure_for_totals(poller, watched, &stat);
     return true;
 }
 
@@ -219,8 +224,11 @@ void poller_run(struct poller *poller, struct poll_totals *totals)
         struct watched *watched = &poller->watched[i];
         bool wanted = totals || watched->silent || !watched->program_mark;
 
-        if (!wanted || look_at(poller, watched, now_ns, &draft, totals))
-            poller->watched[kept++] = *watched;
+        if (wanted && !look_at(poller, watched, now_ns, &draft))
+            continue;
+        if (totals)
+            add_to_totals(watched, totals);
+        poller->watched[kept++] = *watched;
     }
     poller->count = kept;
     if (draft.size > sizeof(struct record_header))

@@ -11,6 +11,8 @@
 
 /* While a process that cannot report itself is alive, its children could come and go unseen. */
 #define FAST_POLL_NS (10 * NS_PER_MS)
+/* The machine counts CPU time in ticks of this length. */
+#define SHORT_BUILD_NS (10 * NS_PER_MS)
 
 struct sample {
     struct sampling *sampling;
@@ -110,7 +112,7 @@ static void add_build_totals(struct sample *sample)
         add_value(sample, &fds, (double)totals.fds);
 }
 
-void sampling_take(struct sampling *sampling)
+static void take_sample(struct sampling *sampling)
 {
     struct sample sample = {.sampling = sampling};
     struct record_sample body = {0};
@@ -128,12 +130,20 @@ void sampling_take(struct sampling *sampling)
     send_draft(sampling, &sample.draft);
 }
 
+void sampling_conclude(struct sampling *sampling)
+{
+    int64_t age_ns = sys_clock_ns(CLOCK_REALTIME) - sampling->ticket->start_time_ns;
+
+    if (!sampling->sampled_ns || age_ns < 0 || age_ns > SHORT_BUILD_NS)
+        take_sample(sampling);
+}
+
 int64_t sampling_step(struct sampling *sampling)
 {
     int64_t interval_ns = sampling->ticket->interval_ns;
 
     if (sys_now_ns() >= sampling->next_sample_ns) {
-        sampling_take(sampling);
+        take_sample(sampling);
         /* Samples that were missed, as by a stopped build, are not made up for. */
         sampling->next_sample_ns +=
             ((sys_now_ns() - sampling->next_sample_ns) / interval_ns + 1) * interval_ns;

@@ -27,6 +27,6 @@ void sampling_open(struct sampling *sampling, const struct ticket *ticket, int j
                    int64_t counted_cpu_ns);
 /* Does what is due, and returns the monotonic time at which to call again. */
 int64_t sampling_step(struct sampling *sampling);
-/* Takes a sample whether or not one is due. */
-void sampling_take(struct sampling *sampling);
+/* Takes the last sample, unless the build was so short that the first will do. */
+void sampling_conclude(struct sampling *sampling);
 void sampling_close(struct sampling *sampling);

@@ -65,6 +65,25 @@ void watched_init(struct watched *watched, const struct process_stat *stat,
     };
 }
 
+/* The id that clock_getcpuclockid would give, without its system call. */
+static clockid_t cpu_clock_of(int32_t pid)
+{
+    return (clockid_t)(~(uint32_t)pid << 3 | 2);
+}
+
+bool watched_is_still(struct watched *watched, int64_t now_ns)
+{
+    int64_t cpu_ns = sys_clock_ns(cpu_clock_of(watched->pid));
+
+    /* The kernel can take memory from a process that does not run, so no reading holds for long. */
+    if (cpu_ns > 0 && cpu_ns == watched->cpu_ns && watched->program_mark &&
+        now_ns - watched->read_ns < MAX_REPORT_GAP_NS)
+        return true;
+    watched->cpu_ns = cpu_ns;
+    watched->read_ns = now_ns;
+    return false;
+}
+
 bool watched_read(const struct watched *watched, int proc_fd, struct process_stat *stat)
 {
     char text[1024];
@@ -159,11 +178,9 @@ static bool is_due(const struct watched *watched, int64_t ticks, int64_t now_ns)
 }
 
 /* The process's CPU clock is exact, and its ticks tell only the split. */
-static void fill_cpu(const struct process_stat *stat, struct record_poll *entry)
+static void fill_cpu(const struct process_stat *stat, int64_t cpu_ns, struct record_poll *entry)
 {
     int64_t ticks = stat->user_ticks + stat->system_ticks, tick_us = tick_ns() / NS_PER_US;
-    clockid_t clock;
-    int64_t cpu_ns = clock_getcpuclockid(stat->pid, &clock) == 0 ? sys_clock_ns(clock) : UNMEASURED;
     int64_t cpu_us = cpu_ns < 0 ? ticks * tick_us : cpu_ns / NS_PER_US;
 
     entry->system_us = MIN_OF(stat->system_ticks * tick_us, cpu_us);
@@ -203,7 +220,7 @@ bool watched_report(struct watched *watched, const struct process_stat *stat, in
         .peak_bytes = measure_peak_bytes(folder),
         .wait_us = total_wait_us(watched, stat, folder),
     };
-    fill_cpu(stat, entry);
+    fill_cpu(stat, watched->cpu_ns, entry);
     watched->reported_ns = now_ns;
     watched->reported_ticks = ticks;
     watched->reported_rss_bytes = watched->rss_bytes;

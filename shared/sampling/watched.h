@@ -13,7 +13,10 @@ struct watched {
     uint64_t program_mark; /* changes when it calls exec */
     uint64_t virtual_bytes;
     int64_t rss_bytes;
-    bool silent; /* it cannot load the probe, or cannot write the journal */
+    int64_t fds;             /* or UNMEASURED */
+    bool borrows_memory;     /* a vfork child shows its parent's as its own */
+    int64_t cpu_ns, read_ns; /* as of the last reading; see watched_is_still */
+    bool silent;             /* it cannot load the probe, or cannot write the journal */
     /* As of its last entry in the journal. */
     int64_t reported_ns, reported_ticks, reported_rss_bytes;
     int64_t live_wait_us, ended_wait_us; /* of its threads */
@@ -22,6 +25,9 @@ struct watched {
 /* `parent` is NULL for the root and for an orphan. */
 void watched_init(struct watched *watched, const struct process_stat *stat,
                   const struct record_process *parent, uint32_t own_pid_space);
+/* Whether it has not run since its last reading, which therefore still holds. Most of a build's
+ * processes only wait, and this costs a tenth of reading /proc. If false, a reading must follow. */
+bool watched_is_still(struct watched *watched, int64_t now_ns);
 /* False once it has ended. */
 bool watched_read(const struct watched *watched, int proc_fd, struct process_stat *stat);
 /* Takes in a new reading. If it is running a new program, writes a sighting. */

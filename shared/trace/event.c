@@ -111,7 +111,7 @@ json_t *trace_event_metadata(const struct build *build)
                                         "metadata", "ph", "M", "args", args));
 }
 
-static json_t *counter_value(const struct counter_kind *kind, double value)
+json_t *trace_json_counter_value(const struct counter_kind *kind, double value)
 {
     if (!isfinite(value))
         value = 0;
@@ -124,19 +124,9 @@ json_t *trace_event_counter(const struct counter_kind *kind, int64_t time_us, do
 {
     json_t *args = trace_json_checked(json_object());
 
-    trace_json_set(args, kind->unit, counter_value(kind, value));
+    trace_json_set(args, kind->unit, trace_json_counter_value(kind, value));
     return trace_json_checked(
         json_pack("{so so ss si si sI so}", "name", trace_json_text(kind->name), "cat",
                   trace_json_text(kind->category), "ph", "C", "pid", TRACE_SYSTEM_PID, "tid",
                   TRACE_SYSTEM_PID, "ts", (json_int_t)time_us, "args", args));
-}
-
-void trace_event_update_counter(json_t *event, const struct counter_kind *kind, int64_t time_us,
-                                double value)
-{
-    json_t *args = json_object_get(event, "args");
-
-    json_integer_set(json_object_get(event, "ts"), time_us);
-    if (json_object_iter_set_new(args, json_object_iter(args), counter_value(kind, value)) != 0)
-        mem_exhausted();
 }

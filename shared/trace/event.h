@@ -14,9 +14,7 @@
 json_t *trace_event_metadata(const struct build *build);
 /* A value that is not finite is written as 0, since viewers cannot load it. */
 json_t *trace_event_counter(const struct counter_kind *kind, int64_t time_us, double value);
-/* Moves such an event on to another point, which is cheaper than making a new one. */
-void trace_event_update_counter(json_t *event, const struct counter_kind *kind, int64_t time_us,
-                                double value);
+json_t *trace_json_counter_value(const struct counter_kind *kind, double value);
 
 /* A JSON string of any bytes, with U+FFFD for those that are not valid UTF-8. */
 json_t *trace_json_text(const char *text);

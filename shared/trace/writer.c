@@ -1,5 +1,6 @@
 #include "shared/trace/writer.h"
 
+#include "shared/trace/counter_text.h"
 #include "shared/trace/event.h"
 #include "shared/trace/layout.h"
 #include "shared/trace/path_lane.h"
@@ -24,11 +25,16 @@ struct writer {
     bool has_events;
 };
 
-static void write_event(struct writer *writer, const json_t *event)
+static void begin_event(struct writer *writer)
 {
     sink_add(writer->sink, writer->has_events ? ",\n" : "[\n");
-    sink_add_json(writer->sink, event);
     writer->has_events = true;
+}
+
+static void write_event(struct writer *writer, const json_t *event)
+{
+    begin_event(writer);
+    sink_add_json(writer->sink, event);
 }
 
 static void write_new_event(struct writer *writer, json_t *event)
@@ -85,15 +91,14 @@ static void write_labels(struct writer *writer)
 
 static void write_counter(struct writer *writer, const struct counter *counter)
 {
-    json_t *event = trace_event_counter(&counter->kind, 0, 0);
+    struct counter_text text;
 
+    counter_text_init(&text, &counter->kind);
     for (size_t i = 0; i < counter->points.count; i++) {
-        const struct counter_point *point = &counter->points.items[i];
-
-        trace_event_update_counter(event, &counter->kind, point->time_us, point->value);
-        write_event(writer, event);
+        begin_event(writer);
+        sink_add(writer->sink, counter_text_of(&text, &counter->points.items[i]));
     }
-    json_decref(event);
+    counter_text_free(&text);
 }
 
 static void report_progress(const struct writer *writer, size_t done)

@@ -1,0 +1,61 @@
+#include "shared/trace/counter_text.h"
+
+#include "shared/bare/chars.h"
+#include "shared/trace/event.h"
+
+#include <math.h>
+
+static int append(const char *bytes, size_t size, void *buffer)
+{
+    buffer_append(buffer, bytes, size);
+    return 0;
+}
+
+static void add_and_release(struct buffer *out, json_t *value)
+{
+    if (json_dump_callback(trace_json_checked(value), append, out,
+                           JSON_COMPACT | JSON_ENCODE_ANY) != 0)
+        mem_exhausted();
+    json_decref(value);
+}
+
+void counter_text_init(struct counter_text *text, const struct counter_kind *kind)
+{
+    json_t *event = trace_event_counter(kind, 0, 0);
+
+    *text = (struct counter_text){.kind = kind, .value = NAN};
+    json_object_del(event, "ts");
+    json_object_del(event, "args");
+    add_and_release(&text->event, event);
+    buffer_truncate(&text->event, text->event.size - 1);
+    buffer_add(&text->event, ",\"ts\":");
+    text->head_size = text->event.size;
+    buffer_add(&text->tail, ",\"args\":{");
+    add_and_release(&text->tail, trace_json_text(kind->unit));
+    buffer_add_char(&text->tail, ':');
+    text->unit_size = text->tail.size;
+}
+
+const char *counter_text_of(struct counter_text *text, const struct counter_point *point)
+{
+    char digits[24];
+    struct chars time = chars_in(digits, sizeof digits);
+
+    if (point->value != text->value) {
+        text->value = point->value;
+        buffer_truncate(&text->tail, text->unit_size);
+        add_and_release(&text->tail, trace_json_counter_value(text->kind, point->value));
+        buffer_add(&text->tail, "}}");
+    }
+    chars_add_number(&time, (uint64_t)MAX_OF(point->time_us, 0));
+    buffer_truncate(&text->event, text->head_size);
+    buffer_append(&text->event, digits, time.length);
+    buffer_append(&text->event, text->tail.data, text->tail.size);
+    return text->event.data;
+}
+
+void counter_text_free(struct counter_text *text)
+{
+    buffer_free(&text->event);
+    buffer_free(&text->tail);
+}
