@@ -36,9 +36,12 @@ def run(workload: Workload, rounds: int, limit_percent: float, with_rivals: bool
     prefixes = {BASELINE: (), "proctrace-run": bench.launcher()}
     if with_rivals:
         empty = bench.compile("empty_preload", "-shared", "-fPIC")
-        prefixes |= {"empty preload": ("env", f"LD_PRELOAD={empty}"), **rivals(bench)}
+        prefixes["empty preload"] = ("env", f"LD_PRELOAD={empty}")
     results = bench.interleave({name: partial(build, words) for name, words in prefixes.items()},
                                rounds, warm_up=False)
+    # These are far enough off for one run to show it.
+    if with_rivals:
+        results |= {name: [build(words)] for name, words in rivals(bench).items()}
     table = Table(24, "", "CPU s", "added %".rjust(24))
     for name, times in results.items():
         more = estimate(100 * (time / base - 1) for time, base in zip(times, results[BASELINE]))
