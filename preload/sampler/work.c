@@ -88,6 +88,10 @@ static void sample_until_told(struct work *work, int fd)
     int order = ORDER_NONE;
 
     sampling_open(&sampling, work->ticket, fd, 0);
+    /* The program waits for the first sample. Else it could take this core and be killed before
+     * there is a count of OOM kills to compare with. */
+    sampling_step(&sampling);
+    futex_set(&work->order, ORDER_NONE);
     while (order != ORDER_LEAVE && order != ORDER_FINISH) {
         if (atomic_load(&work->order) == ORDER_NONE)
             futex_await_change(&work->order, ORDER_NONE, sampling_step(&sampling));
@@ -107,15 +111,14 @@ void *work_run(void *argument)
     int fd = take_empty_descriptor_table() ? open_journal(work->ticket) : -1;
 
     work->usable = fd >= 0;
-    if (work->usable) {
-        *work->tid = (int32_t)SYS(gettid);
-        SYS(prctl, PR_SET_NAME, "proctrace");
-        journal_lock(fd, LOCK_OF_SAMPLER, false);
+    if (!work->usable) {
+        futex_set(&work->order, ORDER_NONE);
+        return NULL;
     }
-    futex_set(&work->order, ORDER_NONE);
-    if (fd >= 0) {
-        sample_until_told(work, fd);
-        SYS(close, fd);
-    }
+    *work->tid = (int32_t)SYS(gettid);
+    SYS(prctl, PR_SET_NAME, "proctrace");
+    journal_lock(fd, LOCK_OF_SAMPLER, false);
+    sample_until_told(work, fd);
+    SYS(close, fd);
     return NULL;
 }

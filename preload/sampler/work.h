@@ -7,7 +7,7 @@
 
 enum order {
     ORDER_NONE,
-    ORDER_STARTING, /* the thread clears it once it has descriptors of its own, or has given up */
+    ORDER_STARTING, /* the thread clears it once it has taken a sample, or has given up */
     ORDER_LEAVE,
     ORDER_CHECKPOINT, /* write the trace and go on */
     ORDER_FINISH,     /* write the trace and leave */

@@ -12,12 +12,11 @@
 
 static json_t *event_of(const struct step *step, const struct critical_step *item)
 {
-    return trace_json_checked(
-        json_pack("{so ss ss si si sI sI si s{sI sI}}", "name", trace_json_text(step->name), "cat",
-                  "critical_path", "ph", "X", "pid", TRACE_BUILD_PID, "tid", PATH_LANE_TID, "ts",
-                  (json_int_t)step->start_us, "dur", (json_int_t)(step->end_us - step->start_us),
-                  "bind_id", FLOW_ID, "args", "step", (json_int_t)step->first + 1, "gain_us",
-                  (json_int_t)item->gain_us));
+    return trace_json_checked(json_pack(
+        "{so ss ss si si sI sI s{sI sI}}", "name", trace_json_text(step->name), "cat",
+        "critical_path", "ph", "X", "pid", TRACE_BUILD_PID, "tid", PATH_LANE_TID, "ts",
+        (json_int_t)step->start_us, "dur", (json_int_t)(step->end_us - step->start_us), "args",
+        "step", (json_int_t)step->first + 1, "gain_us", (json_int_t)item->gain_us));
 }
 
 /* A pipelined step is drawn only up to where the next one starts. */
@@ -28,6 +27,9 @@ static void join(json_t *earlier, json_t *later)
                       json_integer_value(json_object_get(earlier, "ts"));
 
     json_integer_set(length, MAX_OF(MIN_OF(json_integer_value(length), room), 0));
+    /* Perfetto refuses an id on a slice that no arrow touches. */
+    trace_json_set(earlier, "bind_id", json_integer(FLOW_ID));
+    trace_json_set(later, "bind_id", json_integer(FLOW_ID));
     trace_json_set(earlier, "flow_out", json_true());
     trace_json_set(later, "flow_in", json_true());
 }

@@ -105,10 +105,20 @@ void sink_add(struct sink *sink, const char *text)
     append(text, strlen(text), sink);
 }
 
+static void add_dump(struct sink *sink, const json_t *value, size_t flags)
+{
+    if (!sink->failure && json_dump_callback(value, append, sink, JSON_COMPACT | flags) != 0)
+        sink->failure = ENOMEM;
+}
+
 void sink_add_json(struct sink *sink, const json_t *value)
 {
-    if (!sink->failure && json_dump_callback(value, append, sink, JSON_COMPACT) != 0)
-        sink->failure = ENOMEM;
+    add_dump(sink, value, JSON_ENCODE_ANY);
+}
+
+void sink_add_members(struct sink *sink, const json_t *object)
+{
+    add_dump(sink, object, JSON_EMBED);
 }
 
 bool sink_failed(const struct sink *sink)

@@ -12,7 +12,6 @@ enum field {
     FIELD_PARENT,
     FIELD_PID,
     FIELD_EXE,
-    FIELD_ARGV,
     FIELD_CWD,
     FIELD_EXIT_CODE,
     FIELD_SIGNAL,
@@ -42,7 +41,6 @@ static const struct {
     [FIELD_PARENT] = {"parent", JSON_INTEGER},
     [FIELD_PID] = {"pid", JSON_INTEGER},
     [FIELD_EXE] = {"exe", JSON_STRING},
-    [FIELD_ARGV] = {"argv", JSON_ARRAY},
     [FIELD_CWD] = {"cwd", JSON_STRING},
     [FIELD_EXIT_CODE] = {"exit_code", JSON_INTEGER},
     [FIELD_SIGNAL] = {"signal", JSON_INTEGER},
@@ -73,6 +71,7 @@ struct slice_maker {
     const struct build *build;
     json_t *event;
     json_t *name, *tid, *start, *length; /* the event's own */
+    json_t *argument;
     json_t *values[FIELD_COUNT];
     uint32_t present; /* a bit for each field that this program has */
     /* An args object for each set of fields met so far. They all share `values`. */
@@ -121,6 +120,7 @@ struct slice_maker *slice_maker_open(const struct build *build)
     maker->tid = json_object_get(maker->event, "tid");
     maker->start = json_object_get(maker->event, "ts");
     maker->length = json_object_get(maker->event, "dur");
+    maker->argument = trace_json_text("");
     maker->shapes = trace_json_checked(json_array());
     for (size_t i = 0; i < FIELD_COUNT; i++) {
         maker->values[i] = trace_json_checked(blank_value(fields[i].type));
@@ -137,6 +137,7 @@ void slice_maker_close(struct slice_maker *maker)
         json_decref(maker->spare_strings[i]);
     }
     json_decref(maker->event);
+    json_decref(maker->argument);
     json_decref(maker->shapes);
     map_free(&maker->shape_by_fields);
     buffer_free(&maker->scratch);
@@ -196,16 +197,6 @@ static json_t *resize_list(struct slice_maker *maker, enum field field, size_t c
     return list;
 }
 
-static void set_argv(struct slice_maker *maker, const struct program *program)
-{
-    json_t *argv = resize_list(maker, FIELD_ARGV, program->argc);
-    const char *arg = program->argv;
-
-    set_flag(maker, FIELD_ARGV, true);
-    for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg))
-        store_text(maker, json_array_get(argv, i), arg);
-}
-
 static void set_paths(struct slice_maker *maker, enum field field, const struct program *program,
                       uint32_t first, uint32_t count)
 {
@@ -241,7 +232,6 @@ static void set_fields(struct slice_maker *maker, uint32_t index)
         set_number(maker, FIELD_PARENT, (int64_t)program->parent + 1);
     set_number(maker, FIELD_PID, program->pid);
     set_text(maker, FIELD_EXE, program->exe);
-    set_argv(maker, program);
     set_text(maker, FIELD_CWD, program->cwd);
     if (program->ending == ENDING_EXIT)
         set_number(maker, FIELD_EXIT_CODE, program->status);
@@ -281,16 +271,44 @@ static json_t *args_of_present_fields(struct slice_maker *maker)
     return args;
 }
 
-const json_t *slice_maker_event(struct slice_maker *maker, uint32_t index, int64_t tid)
+/* Arguments are most of a trace's bytes, and nearly all need no escape. Those are copied, which is
+ * several times as fast as Jansson's decoding of each character. */
+static void write_argument(struct slice_maker *maker, const char *arg, struct sink *sink)
+{
+    size_t length = strlen(arg);
+    bool plain = true;
+
+    for (size_t i = 0; i < length; i++)
+        plain &= (signed char)arg[i] >= ' ' && arg[i] != '"' && arg[i] != '\\';
+    if (plain) {
+        sink_add(sink, "\"");
+        sink_add(sink, arg);
+        sink_add(sink, "\"");
+    } else {
+        store_text(maker, maker->argument, arg);
+        sink_add_json(sink, maker->argument);
+    }
+}
+
+void slice_maker_write(struct slice_maker *maker, uint32_t index, int64_t tid, struct sink *sink)
 {
     const struct program *program = &maker->build->programs.items[index];
+    const char *arg = program->argv;
 
     store_text(maker, maker->name, program->name);
     json_integer_set(maker->tid, tid);
     json_integer_set(maker->start, layout_start_us(program));
     json_integer_set(maker->length, layout_end_us(program) - layout_start_us(program));
     set_fields(maker, index);
-    if (json_object_set_nocheck(maker->event, "args", args_of_present_fields(maker)) != 0)
-        mem_exhausted();
-    return maker->event;
+    sink_add(sink, "{");
+    sink_add_members(sink, maker->event);
+    sink_add(sink, ",\"args\":{");
+    sink_add_members(sink, args_of_present_fields(maker));
+    sink_add(sink, ",\"argv\":[");
+    for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg)) {
+        if (i > 0)
+            sink_add(sink, ",");
+        write_argument(maker, arg, sink);
+    }
+    sink_add(sink, "]}}");
 }

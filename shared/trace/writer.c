@@ -118,7 +118,8 @@ static void write_programs(struct writer *writer)
 
         if (i % PROGRAMS_PER_REPORT == 0)
             report_progress(writer, i);
-        write_event(writer, slice_maker_event(maker, i, tid));
+        begin_event(writer);
+        slice_maker_write(maker, i, tid, writer->sink);
     }
     report_progress(writer, writer->build->programs.count);
     slice_maker_close(maker);
