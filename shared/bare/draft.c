@@ -49,8 +49,8 @@ void draft_add(struct draft *draft, const void *bytes, size_t size)
     }
 }
 
-void draft_begin(struct draft *draft, enum record_type type, const struct record_origin *origin,
-                 const void *body, size_t body_size)
+static void add_head(struct draft *draft, enum record_type type, const struct record_origin *origin,
+                     const void *body, size_t body_size)
 {
     struct record_header header = {
         .magic = RECORD_MAGIC,
@@ -61,12 +61,19 @@ void draft_begin(struct draft *draft, enum record_type type, const struct record
         .wall_ns = sys_clock_ns(CLOCK_REALTIME),
     };
 
+    draft->start = draft->size;
+    draft_add(draft, &header, sizeof header);
+    draft_add(draft, body, body_size);
+}
+
+void draft_begin(struct draft *draft, enum record_type type, const struct record_origin *origin,
+                 const void *body, size_t body_size)
+{
     draft->bytes = draft->small;
     draft->size = 0;
     draft->capacity = sizeof draft->small;
     draft->failed = false;
-    draft_add(draft, &header, sizeof header);
-    draft_add(draft, body, body_size);
+    add_head(draft, type, origin, body, body_size);
 }
 
 void draft_add_text(struct draft *draft, const char *text)
@@ -144,15 +151,33 @@ static long write_below_limit(int fd, const struct draft *draft, rlim_t limit)
     return written;
 }
 
+static void seal(struct draft *draft)
+{
+    struct record_header header;
+    char *record = draft->bytes + draft->start;
+
+    memcpy(&header, record, sizeof header);
+    header.size = (uint32_t)(draft->size - draft->start);
+    memcpy(record, &header, sizeof header);
+    header.checksum = record_checksum(record, header.size);
+    memcpy(record, &header, sizeof header);
+}
+
+void draft_begin_another(struct draft *draft, enum record_type type,
+                         const struct record_origin *origin, const void *body, size_t body_size)
+{
+    if (!draft->failed)
+        seal(draft);
+    add_head(draft, type, origin, body, body_size);
+}
+
 int draft_send(struct draft *draft, int fd)
 {
-    struct record_header *header = (void *)draft->bytes;
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     long written = -ENOMEM;
 
     if (!draft->failed) {
-        header->size = (uint32_t)draft->size;
-        header->checksum = record_checksum(draft->bytes, draft->size);
+        seal(draft);
         SYS(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
         written = limit.rlim_cur == RLIM_INFINITY ? SYS(write, fd, draft->bytes, draft->size)
                                                   : write_below_limit(fd, draft, limit.rlim_cur);

@@ -7,6 +7,7 @@
 struct draft {
     char *bytes;
     size_t size, capacity;
+    size_t start; /* of the record that is being built */
     bool failed;
     _Alignas(struct record_header) char small[1536];
 };
@@ -14,6 +15,9 @@ struct draft {
 /* Stamps the record with the time of this call. */
 void draft_begin(struct draft *draft, enum record_type type, const struct record_origin *origin,
                  const void *body, size_t body_size);
+/* Ends the record and begins another, to go out in the same write. */
+void draft_begin_another(struct draft *draft, enum record_type type,
+                         const struct record_origin *origin, const void *body, size_t body_size);
 void draft_add(struct draft *draft, const void *bytes, size_t size);
 /* Each of these adds text with its NUL, which is empty if unknown. */
 void draft_add_text(struct draft *draft, const char *text);

@@ -7,6 +7,7 @@
 #define IS(word, literal) ((word).length == sizeof(literal) - 1 && ENDS_WITH(word, literal))
 
 enum {
+    RUN_BITS = 2048,
     MASK_LENGTH = sizeof SECRET_MASK - 1,
     BATCH_SIZE = 16,
 };
@@ -207,8 +208,44 @@ const char *secret_value_of(const char *variable, size_t *length)
     return value.text;
 }
 
+/* Which runs of four bytes a text may hold. Judging a variable's name takes far longer than finding
+ * that its value is not in the command, which is so for nearly all. */
+struct runs {
+    uint64_t bits[RUN_BITS / 64];
+};
+
+static uint32_t run_bit(const char *bytes)
+{
+    uint32_t run;
+
+    __builtin_memcpy(&run, bytes, sizeof run);
+    return run * UINT32_C(0x9e3779b1) / (UINT32_MAX / RUN_BITS + 1);
+}
+
+static void find_runs(struct runs *runs, const char *text, size_t size)
+{
+    bool would_fill = size > RUN_BITS;
+
+    for (size_t i = 0; i < ARRAY_LEN(runs->bits); i++)
+        runs->bits[i] = would_fill ? UINT64_MAX : 0;
+    for (size_t i = 0; !would_fill && i + sizeof(uint32_t) <= size; i++)
+        runs->bits[run_bit(text + i) / 64] |= UINT64_C(1) << run_bit(text + i) % 64;
+}
+
+static bool may_hold_value(const struct runs *runs, const char *variable)
+{
+    const char *equals = strchr(variable, '=');
+
+    if (!equals || !equals[1] || !equals[2] || !equals[3] || !equals[4])
+        return false;
+    return runs->bits[run_bit(equals + 1) / 64] >> run_bit(equals + 1) % 64 & 1;
+}
+
 size_t secret_values_mask(char *text, size_t size, char *const *environment)
 {
+    struct runs runs;
+
+    find_runs(&runs, text, size);
     while (environment && *environment) {
         struct span values[BATCH_SIZE];
         size_t count = 0;
@@ -217,7 +254,8 @@ size_t secret_values_mask(char *text, size_t size, char *const *environment)
         for (; *environment && count < BATCH_SIZE; environment++) {
             struct span value = {0};
 
-            value.text = secret_value_of(*environment, &value.length);
+            if (may_hold_value(&runs, *environment))
+                value.text = secret_value_of(*environment, &value.length);
             if (!value.text)
                 continue;
             size_t slot = count++;

@@ -27,8 +27,9 @@ static char *take(struct pool *pool, size_t size, size_t alignment)
 
     size_t padding = -(uintptr_t)pool->free_space & (alignment - 1);
     if (!pool->free_space || size + padding > pool->free_size) {
-        pool->free_space = new_block(pool, BLOCK_SIZE);
-        pool->free_size = BLOCK_SIZE;
+        /* Most pools stay small, and a short build should not pay to clear a large block. */
+        pool->free_size = pool->blocks.count < 4 ? BLOCK_SIZE / 8 : BLOCK_SIZE;
+        pool->free_space = new_block(pool, pool->free_size);
         padding = 0;
     }
     char *space = pool->free_space + padding;

@@ -176,7 +176,9 @@ void cgroup_sample(struct cgroup *cgroup, struct file_reader *reader, const char
     struct emitter own = emitter_for_category(emitter, "cgroup");
 
     if (now_ns >= cgroup->next_survey_ns) {
-        cgroup_survey(cgroup, reader, proc_dir);
+        /* Describing the host has just done the first. */
+        if (cgroup->next_survey_ns > 0 || !cgroup->located)
+            cgroup_survey(cgroup, reader, proc_dir);
         cgroup->next_survey_ns = now_ns + SURVEY_PERIOD_NS;
     }
     sample_cpu(cgroup, reader, &own);

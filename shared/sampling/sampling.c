@@ -17,6 +17,8 @@
 struct sample {
     struct sampling *sampling;
     struct draft draft;
+    struct draft names; /* of the counters that are new in it */
+    bool has_names;
 };
 
 static void send_draft(struct sampling *sampling, struct draft *draft)
@@ -72,30 +74,31 @@ void sampling_close(struct sampling *sampling)
 }
 
 /* An id is a hash of the name, so that samplers which take over from each other agree. */
-static uint32_t name_counter(struct sampling *sampling, const struct counter_kind *kind)
+static uint32_t name_counter(struct sample *sample, const struct counter_kind *kind)
 {
+    struct sampling *sampling = sample->sampling;
     uint32_t id = (uint32_t)hash_bytes(kind->name, strlen(kind->name)) | 1;
     uint32_t slot = id / 2 % SAMPLING_NAMED_SLOTS;
     struct record_counter body = {id, kind->is_integer};
-    struct draft draft;
 
     for (int tries = 0; tries < 8 && sampling->named[slot] && sampling->named[slot] != id; tries++)
         slot = (slot + 1) % SAMPLING_NAMED_SLOTS;
     if (sampling->named[slot] == id)
         return id;
-    draft_begin(&draft, RECORD_COUNTER, &sampling->origin, &body, sizeof body);
-    draft_add_text(&draft, kind->name);
-    draft_add_text(&draft, kind->category);
-    draft_add_text(&draft, kind->unit);
-    if (draft_send(&draft, sampling->journal_fd) == 0)
-        sampling->named[slot] = id;
+    (sample->has_names ? draft_begin_another : draft_begin)(&sample->names, RECORD_COUNTER,
+                                                            &sampling->origin, &body, sizeof body);
+    draft_add_text(&sample->names, kind->name);
+    draft_add_text(&sample->names, kind->category);
+    draft_add_text(&sample->names, kind->unit);
+    sample->has_names = true;
+    sampling->named[slot] = id;
     return id;
 }
 
 static void add_value(void *context, const struct counter_kind *kind, double value)
 {
     struct sample *sample = context;
-    struct record_value entry = {name_counter(sample->sampling, kind), value};
+    struct record_value entry = {name_counter(sample, kind), value};
 
     draft_add(&sample->draft, &entry, sizeof entry);
 }
@@ -124,6 +127,8 @@ static void take_sample(struct sampling *sampling)
                        &(struct counter_sink){add_value, &sample});
     if (sampling->poller)
         add_build_totals(&sample);
+    if (sample.has_names && draft_send(&sample.names, sampling->journal_fd) != 0)
+        memset(sampling->named, 0, sizeof sampling->named);
     body.cost_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampling->counted_cpu_ns;
     sampling->counted_cpu_ns += body.cost_ns;
     memcpy(sample.draft.bytes + sizeof(struct record_header), &body, sizeof body);

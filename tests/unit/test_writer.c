@@ -61,11 +61,11 @@ TEST(each_slice_has_only_what_was_measured)
         json_t *events = written(&build, gzip);
 
         check_args(events, 2,
-                   "{'id':2,'parent':1,'pid':0,'exe':'cc','argv':['cc','\xef\xbf\xbd\\n'],"
-                   "'signal':9,'user_us':0,'seen':'probe','usage':[[3,1,4096]]}");
+                   "{'id':2,'parent':1,'pid':0,'exe':'cc','signal':9,'user_us':0,'seen':'probe',"
+                   "'usage':[[3,1,4096]],'argv':['cc','\xef\xbf\xbd\\n']}");
         check_args(events, 1,
-                   "{'id':3,'parent':2,'pid':0,'exe':'as','argv':['as'],'in_place':true,"
-                   "'seen':'probe'}");
+                   "{'id':3,'parent':2,'pid':0,'exe':'as','in_place':true,"
+                   "'seen':'probe','argv':['as']}");
         check_args(events, 0,
                    "{'exit_code':0,'complete':false,'files':false,'end_us':9,'warnings':['w']}");
         json_decref(events);
