@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define TICKET_PREFIX TICKET_VARIABLE "="
+#define LOW_PID_LIMIT 300
 
 struct probe_state probe;
 
@@ -55,9 +56,19 @@ static bool find_own_path(void)
     return !out.overflowed;
 }
 
+/* Asking /proc is a tenth of all that the probe costs. In another pid namespace the root's session
+ * has no number, and one begun there has a low number. */
+static uint32_t find_pid_space(void)
+{
+    int32_t session = probe.ticket.root_session;
+
+    return session > LOW_PID_LIMIT && SYS(getsid, 0) == session ? probe.ticket.root_pid_space
+                                                                : measure_pid_space(MEASURE_SELF);
+}
+
 static void identify_self(void)
 {
-    uint32_t pid_space = measure_pid_space(MEASURE_SELF);
+    uint32_t pid_space = find_pid_space();
 
     probe.origin = (struct record_origin){
         .self = {sys_getpid(), pid_space},

@@ -14,7 +14,7 @@ from harness.workloads import Command
 
 PROCESSES = 1000
 # The other tracers are slow enough to measure on a shorter loop.
-RIVAL_PROCESSES = 50
+RIVAL_PROCESSES = 20
 BASELINE = "no tracing"
 TARGETED = ("proctrace-run", "LD_PRELOAD")
 

@@ -8,6 +8,7 @@ enum field {
     FIELD_FLAGS,
     FIELD_INTERVAL,
     FIELD_START_TIME,
+    FIELD_ROOT_SESSION,
     FIELD_COUNT,
 };
 
@@ -29,6 +30,7 @@ bool ticket_parse(const char *text, struct ticket *ticket)
         .flags = (uint32_t)fields[FIELD_FLAGS],
         .interval_ns = fields[FIELD_INTERVAL],
         .start_time_ns = fields[FIELD_START_TIME],
+        .root_session = (int32_t)fields[FIELD_ROOT_SESSION],
         .journal = text,
     };
     return ticket->interval_ns > 0;
@@ -42,6 +44,7 @@ bool ticket_format(const struct ticket *ticket, char text[TICKET_MAX_SIZE])
         [FIELD_FLAGS] = ticket->flags,
         [FIELD_INTERVAL] = ticket->interval_ns,
         [FIELD_START_TIME] = ticket->start_time_ns,
+        [FIELD_ROOT_SESSION] = ticket->root_session,
     };
     struct chars out = chars_in(text, TICKET_MAX_SIZE);
 

@@ -21,6 +21,7 @@ enum ticket_flag {
 struct ticket {
     int32_t root_pid;
     uint32_t root_pid_space;
+    int32_t root_session; /* as getsid gave it; 0 if unknown */
     uint32_t flags;
     int64_t interval_ns;
     int64_t start_time_ns; /* since the epoch */

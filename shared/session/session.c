@@ -158,6 +158,7 @@ struct ticket session_ticket(const struct session *session, struct record_proces
     return (struct ticket){
         .root_pid = root.pid,
         .root_pid_space = root.pid_space,
+        .root_session = (int32_t)SYS(getsid, 0),
         .flags = session->settings.ticket_flags,
         .interval_ns = session->settings.interval_ns,
         .start_time_ns = session->start_time_ns,
