@@ -35,6 +35,12 @@ enum record_type {
     RECORD_WARNING = 18,  /* no body; tail: text */
     RECORD_PLACED = 19,   /* a trace was written while the root lived; no body; tail: its path */
     RECORD_FILE = 20,     /* tail: its absolute path, unless it was only read */
+    /* The rest are described in stack_record.h. */
+    RECORD_PROFILING = 21,
+    RECORD_MODULE = 22,
+    RECORD_CPU_SAMPLE = 23,
+    RECORD_ALLOCATION = 24,
+    RECORD_RELEASE = 25,
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */

@@ -21,6 +21,11 @@ void build_free(struct build *build)
     free(build->counters.items);
     free(build->metadata.items);
     free(build->programs.items);
+    free(build->profile.modules.items);
+    free(build->profile.frames.items);
+    free(build->profile.stacks.items);
+    free(build->profile.cpu_samples.items);
+    free(build->profile.allocations.items);
     free(build->warnings.items);
     pool_free(&build->pool);
     build_init(build);

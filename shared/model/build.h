@@ -9,6 +9,7 @@
 #include "shared/base/pool.h"
 #include "shared/model/counter.h"
 #include "shared/model/host.h"
+#include "shared/model/profile.h"
 
 #define NO_PROGRAM UINT32_MAX
 
@@ -83,6 +84,7 @@ struct build {
     const struct root_host *root_hosts; /* one for each root, in order; NULL unless merged */
     size_t root_host_count;
     ARRAY(struct counter) counters;
+    struct profile profile;
     ARRAY(const char *) warnings;
     enum ending ending; /* of the root process: exit, signal or unknown */
     int status;
