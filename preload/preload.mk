@@ -20,6 +20,18 @@ $(PROBE): $(call objects,probe,$(PROBE_SOURCES)) preload/probe/versions.map
 	@mkdir -p $(@D)
 	$(LINK) $(PROBE_LDFLAGS) $(filter %.o,$^) -lgcc -o $@
 
+# The stacks library is built like the probe, with a private copy of libgcc's unwinder. The wrapped
+# names are those that the unwinder would need a recent glibc, or the loader's lock, for.
+
+STACKS_SOURCES := $(call sources,preload/stacks shared/bare) preload/probe/symbols.c \
+	preload/probe/string.c
+STACKS_LDFLAGS := -shared -nostdlib -Wl,-z,now,--eh-frame-hdr,--exclude-libs=ALL \
+	-Wl,--wrap=_dl_find_object,--wrap=dl_iterate_phdr,--wrap=pthread_once
+
+$(PRIVATE_LIB)/stacks.so: $(call objects,probe,$(STACKS_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $(STACKS_LDFLAGS) $^ -lgcc_eh -lgcc -o $@
+
 # The root's libraries: the sampler, and the writer that the sampler loads when the build is over.
 
 $(BUILD)/obj/root/%.o: %.c
@@ -53,4 +65,4 @@ $(ABI_STUBS):
 	@mkdir -p $(@D)
 	$(CC) -m32 -shared -nostdlib -Wl,-z,noexecstack -x c /dev/null -o $@
 
-all: $(PROBE) $(PRIVATE_LIB)/sampler.so $(PRIVATE_LIB)/writer.so $(ABI_LINKS) $(ABI_STUBS)
+all: $(PROBE) $(patsubst %,$(PRIVATE_LIB)/%.so,sampler stacks writer) $(ABI_LINKS) $(ABI_STUBS)
