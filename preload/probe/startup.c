@@ -86,11 +86,10 @@ static int join_build(const char *ticket, const char *path, char *const *argv)
     chars_add(&variable, ticket);
     if (variable.overflowed || !ticket_parse(copy, &probe.ticket))
         return -EINVAL;
-
-    int64_t cpu_before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     probe.start_ns = sys_now_ns();
     identify_self();
 
+    int64_t cpu_before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     int result = recorder_note_start(path, argv);
     if (result == -ENOENT || result == -EACCES || result == -EROFS)
         return result;

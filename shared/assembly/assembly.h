@@ -110,6 +110,7 @@ struct assembly {
     int64_t kernel_cpu_us; /* the kernel's total for the root and all it reaped; or UNMEASURED */
     int64_t sampler_in_root_us, sampler_us;
     ARRAY(int64_t) start_costs_ns;
+    size_t process_record_count, file_record_count; /* written by probes */
     size_t confined_count;
 };
 

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A process can time only the probe's constructor. Loading the library and writing the other
- * records take about this many times as long again; `make bench` checks the estimate. */
-#define PROBE_COST_PER_START_COST 3.0
+/* A process times one record, its first, and the other costs are taken as multiples of that.
+ * `make bench` checks the estimate. */
+#define LOADING_COST 3.0
+#define FILE_RECORD_COST 0.6
 
 enum {
     MAX_CLIMB = 4096
@@ -80,7 +81,9 @@ static int64_t probe_cost_us(struct assembly *assembly, size_t program_count)
 
     double start_us =
         (double)MIN_OF(assembly->start_costs_ns.items[(count - 1) / 2], NS_PER_S) / 1e3;
-    return (int64_t)(start_us * (1 + PROBE_COST_PER_START_COST) * (double)program_count);
+    double records = (double)assembly->process_record_count +
+                     FILE_RECORD_COST * (double)assembly->file_record_count;
+    return (int64_t)(start_us * (records + LOADING_COST * (double)program_count));
 }
 
 static void warn_of_servers(struct build *build)

@@ -180,6 +180,7 @@ static void measure_for_totals(const struct poller *poller, struct watched *watc
 
 static void add_to_totals(const struct watched *watched, struct poll_totals *totals)
 {
+    totals->cpu_ns += watched->cpu_ns;
     if (!watched->borrows_memory)
         totals->rss_bytes += watched->rss_bytes;
     if (watched->fds >= 0)

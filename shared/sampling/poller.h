@@ -7,7 +7,8 @@
 
 struct poll_totals {
     int64_t rss_bytes;
-    int64_t fds; /* or UNMEASURED */
+    int64_t cpu_ns; /* of the live processes, so it falls when one ends */
+    int64_t fds;    /* or UNMEASURED */
 };
 
 struct poller;

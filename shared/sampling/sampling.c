@@ -6,6 +6,7 @@
 #include "shared/sampling/poller.h"
 #include "shared/session/session.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,6 +14,12 @@
 #define FAST_POLL_NS (10 * NS_PER_MS)
 /* The machine counts CPU time in ticks of this length. */
 #define SHORT_BUILD_NS (10 * NS_PER_MS)
+/* A build that has used no CPU time to speak of for this long is sampled less often, up to a limit.
+ */
+#define IDLE_AFTER_NS (5 * NS_PER_S)
+#define IDLE_CPU_NS (2 * NS_PER_MS)
+#define IDLE_SLOWDOWN 4
+#define MAX_IDLE_INTERVAL_NS (400 * NS_PER_MS)
 
 struct sample {
     struct sampling *sampling;
@@ -103,6 +110,25 @@ static void add_value(void *context, const struct counter_kind *kind, double val
     draft_add(&sample->draft, &entry, sizeof entry);
 }
 
+static void note_activity(struct sampling *sampling, int64_t cpu_ns)
+{
+    if (sampling->origin.self.pid == sampling->ticket->root_pid)
+        cpu_ns -= sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (!sampling->active_ns || llabs(cpu_ns - sampling->build_cpu_ns) > IDLE_CPU_NS) {
+        sampling->build_cpu_ns = cpu_ns;
+        sampling->active_ns = sampling->sampled_ns;
+    }
+}
+
+static int64_t interval_now_ns(const struct sampling *sampling)
+{
+    int64_t interval_ns = sampling->ticket->interval_ns;
+
+    if (!sampling->active_ns || sampling->sampled_ns - sampling->active_ns < IDLE_AFTER_NS)
+        return interval_ns;
+    return MAX_OF(interval_ns, MIN_OF(IDLE_SLOWDOWN * interval_ns, MAX_IDLE_INTERVAL_NS));
+}
+
 static void add_build_totals(struct sample *sample)
 {
     static const struct counter_kind memory = {COUNTER_BUILD_MEMORY, "build", "bytes", true};
@@ -110,6 +136,7 @@ static void add_build_totals(struct sample *sample)
     struct poll_totals totals;
 
     poller_run(sample->sampling->poller, &totals);
+    note_activity(sample->sampling, totals.cpu_ns);
     add_value(sample, &memory, (double)totals.rss_bytes);
     if (totals.fds >= 0)
         add_value(sample, &fds, (double)totals.fds);
@@ -145,10 +172,10 @@ void sampling_conclude(struct sampling *sampling)
 
 int64_t sampling_step(struct sampling *sampling)
 {
-    int64_t interval_ns = sampling->ticket->interval_ns;
-
     if (sys_now_ns() >= sampling->next_sample_ns) {
         take_sample(sampling);
+
+        int64_t interval_ns = interval_now_ns(sampling);
         /* Samples that were missed, as by a stopped build, are not made up for. */
         sampling->next_sample_ns +=
             ((sys_now_ns() - sampling->next_sample_ns) / interval_ns + 1) * interval_ns;
