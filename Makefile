@@ -18,7 +18,8 @@ sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(2))
 
 SHARED_SOURCES := $(call sources,shared)
-CLI_SOURCES := $(filter-out cli/main.c,$(call sources,cli))
+SYMBOLS_SOURCES := $(call sources,cli/symbols/library)
+CLI_SOURCES := $(filter-out cli/main.c $(SYMBOLS_SOURCES),$(call sources,cli))
 UNIT_SOURCES := $(call sources,tests/unit)
 
 .PHONY: all clean unit
@@ -40,18 +41,33 @@ $(BUILD)/obj/tool.a: $(call objects,tool,$(SHARED_SOURCES) $(CLI_SOURCES))
 
 $(BUILD)/bin/proctrace: $(call objects,tool,cli/main.c) $(BUILD)/obj/tool.a
 	@mkdir -p $(@D)
-	$(LINK) $(SANITIZE) $^ $(TRACE_LIBS) -pthread -o $@
+	$(LINK) $(SANITIZE) $^ $(TRACE_LIBS) -ldl -pthread -o $@
 
 $(BUILD)/bin/proctrace-run: $(BUILD)/bin/proctrace
 	ln -sf proctrace $@
 
 $(BUILD)/tests/unit: $(call objects,tool,$(UNIT_SOURCES)) $(BUILD)/obj/tool.a
 	@mkdir -p $(@D)
-	$(LINK) $(SANITIZE) $^ -lcunit $(TRACE_LIBS) -pthread -o $@
+	$(LINK) $(SANITIZE) $^ -lcunit $(TRACE_LIBS) -ldl -pthread -o $@
 
 # `make unit ONLY=journal` runs the test files whose names contain that word.
 unit: $(BUILD)/tests/unit
 	$< $(ONLY)
+
+# The reader of binaries, which the tool loads on demand. Everything else builds without it.
+
+can_link = $(shell echo 'int main(void) { return 0; }' | \
+	$(CC) $(CPPFLAGS) $(LDFLAGS) -x c - $(1) -o /dev/null 2>/dev/null && echo yes)
+SYMBOLS_LIBS := -ldw -lelf -liberty -lz
+
+$(BUILD)/lib/proctrace/symbols.so: $(call objects,root,$(SYMBOLS_SOURCES)) $(BUILD)/obj/root.a
+	$(LINK_ROOT_LIBRARY) -Wl,--exclude-libs,ALL $(SYMBOLS_LIBS) -ldl
+
+ifeq ($(call can_link,$(SYMBOLS_LIBS)),yes)
+all: $(BUILD)/lib/proctrace/symbols.so
+else
+$(info Building without function names, which need libdw and libiberty: see scripts/setup.)
+endif
 
 clean:
 	$(RM) -r $(BUILD)

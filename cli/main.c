@@ -9,7 +9,7 @@
 
 static const struct command *const commands[] = {
     &command_run, &command_report, &command_env,  &command_sample, &command_recover,
-    &command_cpu, &command_open,   &command_diff, &command_whatif,
+    &command_cpu, &command_open,   &command_diff, &command_whatif, &command_symbolize,
 };
 
 static int print_version(void)

@@ -5,7 +5,7 @@
 #include "shared/trace/writer.h"
 
 struct symbolize_options {
-    const char *binary_path;         /* "DIR:DIR" to search as well, or NULL */
+    const char *binary_path;         /* "DIR:DIR" to search before PERFETTO_BINARY_PATH, or NULL */
     bool allow_network;              /* debuginfod */
     const struct progress *progress; /* may be NULL */
 };

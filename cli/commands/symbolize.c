@@ -1,0 +1,185 @@
+/* proctrace symbolize: writes the names of functions into a trace that has call stacks. */
+#include "cli/symbols/symbolize.h"
+#include "cli/command.h"
+#include "cli/input/listing.h"
+#include "cli/input/load.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "cli/symbols/library/debuginfod.h"
+#include "shared/session/output.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    OPTION_BINARY_PATH,
+    OPTION_DEBUGINFOD,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_BINARY_PATH] = {"binary-path", 0, "DIR:...",
+                            "Look in these folders too for binaries and debug files",
+                            .variable = NULL},
+    [OPTION_DEBUGINFOD] = {"debuginfod", 0, NULL, "Download what is lacking from DEBUGINFOD_URLS",
+                           .variable = NULL},
+    {0},
+};
+
+struct task {
+    struct symbolize_options options;
+    bool saw_stacks;
+};
+
+static bool is_journal(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    uint32_t magic = 0;
+
+    if (fd < 0)
+        return false;
+
+    bool found = read(fd, &magic, sizeof magic) > 0 && magic == RECORD_MAGIC;
+    close(fd);
+    return found;
+}
+
+static bool replace_trace(const struct build *build, const char *path,
+                          const struct progress *progress, struct error *err)
+{
+    struct buffer placed = {0};
+    struct stat old;
+
+    if (stat(path, &old) != 0)
+        return error_from_errno(err, "cannot write the trace '%s'", path);
+
+    /* A private trace is never readable by others, even for a moment. */
+    mode_t mask = umask(~old.st_mode & 0777);
+    bool written = output_write(build, path, PLACE_REPLACE, progress, &placed, err);
+    umask(mask);
+    buffer_free(&placed);
+    if (!written)
+        return false;
+    /* The times say which trace is the newest. Only root may keep another user as the owner. */
+    utimensat(AT_FDCWD, path, (struct timespec[]){old.st_atim, old.st_mtim}, 0);
+    if (chown(path, old.st_uid, old.st_gid) != 0)
+        message_print("'%s' now belongs to you", path);
+    chmod(path, old.st_mode & 0777);
+    return true;
+}
+
+static bool symbolize_loaded(struct task *task, struct build *build, const char *path,
+                             struct error *err)
+{
+    struct symbolize_options with_progress = task->options;
+    struct symbolize_result result;
+    struct progress_line line;
+
+    progress_line_start(&line);
+    with_progress.progress = &line.progress;
+
+    bool done = symbolize_build(build, &with_progress, &result, err) &&
+                (!result.changed || replace_trace(build, path, &line.progress, err));
+    progress_line_clear(&line);
+    for (size_t i = 0; i < result.warnings.count; i++)
+        message_print("warning: %s", result.warnings.items[i]);
+    if (done)
+        message_print("%s: %zu of %zu frames have names%s", path, result.named_frames,
+                      result.frames, result.changed ? "" : " (unchanged)");
+    free(result.warnings.items);
+    return done;
+}
+
+/* With a NULL path, the default trace. */
+static bool symbolize_file(struct task *task, const char *path, struct error *err)
+{
+    struct build build;
+
+    build_init(&build);
+
+    bool done = load_build(path, &build, &path, err);
+    if (done && build.profile.frames.count > 0) {
+        task->saw_stacks = true;
+        done = symbolize_loaded(task, &build, path, err);
+    }
+    build_free(&build);
+    return done;
+}
+
+static bool symbolize_folder(struct task *task, const char *folder, struct error *err)
+{
+    struct listing listing = {0};
+    size_t failures = 0;
+    bool listed = listing_add_folder(&listing, folder, err);
+
+    for (size_t i = listing.traces.count; i-- > 0;) {
+        struct error cause;
+
+        if (!symbolize_file(task, listing.traces.items[i].path, &cause)) {
+            message_print("%s", cause.message);
+            failures++;
+        }
+    }
+    if (failures > 0)
+        error_format(err, "left %zu of the %zu files in '%s' as they were", failures,
+                     listing.traces.count, folder);
+    listing_free(&listing);
+    return listed && failures == 0;
+}
+
+static bool symbolize_path(struct task *task, const char *path, struct error *err)
+{
+    struct stat info;
+    bool exists = path && stat(path, &info) == 0;
+
+    if (exists && S_ISDIR(info.st_mode))
+        return symbolize_folder(task, path, err);
+    if ((path && strcmp(path, "-") == 0) || (exists && !S_ISREG(info.st_mode)))
+        return error_set(err, "symbolize works in place, and '%s' is not a regular file", path);
+    if (exists && is_journal(path))
+        return error_set(err, "'%s' is a journal: make it a trace with `proctrace recover`", path);
+    return symbolize_file(task, path, err);
+}
+
+static bool can_download(struct error *err)
+{
+    const char *servers = getenv("DEBUGINFOD_URLS");
+
+    if (!servers || !*servers)
+        return error_set(err, "--debuginfod needs the address of a server in DEBUGINFOD_URLS");
+    return dlopen(DEBUGINFOD_LIBRARY, RTLD_NOW | RTLD_LOCAL) ||
+           error_set(err, "--debuginfod needs the package libdebuginfod1: %s", dlerror());
+}
+
+static int run_symbolize(const struct arguments *arguments, struct error *err)
+{
+    struct task task = {
+        .options.binary_path = arguments->values[OPTION_BINARY_PATH],
+        .options.allow_network = arguments->values[OPTION_DEBUGINFOD] != NULL,
+    };
+
+    if ((task.options.allow_network && !can_download(err)) ||
+        !symbolize_path(&task, arguments->operands[0], err))
+        return STATUS_FAILED;
+    if (!task.saw_stacks)
+        error_format(err, "there are no call stacks to name: record them with `proctrace-run "
+                          "--cpu-profile COMMAND`, or with --heap-profile");
+    return task.saw_stacks ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command command_symbolize = {
+    .name = "symbolize",
+    .operands = "[TRACE]",
+    .summary = "Write the names of functions into a trace with call stacks",
+    .details =
+        "The trace is changed in place, and then needs the binaries no more. A folder means each\n"
+        "of its traces. The folders in PERFETTO_BINARY_PATH are searched after --binary-path.",
+    .examples = "proctrace symbolize\n"
+                "proctrace symbolize ci.json.gz --binary-path artifacts:sysroot",
+    .options = options,
+    .max_operands = 1,
+    .run = run_symbolize,
+};

@@ -1,0 +1,115 @@
+#include "cli/symbols/library/binary.h"
+
+#include "cli/symbols/library/debuginfod.h"
+#include "shared/base/path.h"
+
+#include <elfutils/libdwelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_part(const struct elf_file *file, enum part part)
+{
+    if (part == PART_DWARF)
+        return elf_file_section(file, ".debug_info", NULL) ||
+               elf_file_section(file, ".zdebug_info", NULL);
+    return elf_file_section(file, part == PART_CODE ? ".text" : ".symtab", NULL);
+}
+
+static bool has_all_parts(const struct binary *binary)
+{
+    return binary->parts[PART_CODE] && binary->parts[PART_SYMBOLS] && binary->parts[PART_DWARF];
+}
+
+static bool is_module(const struct elf_file *file, const struct module *module)
+{
+    const struct timespec *time = &file->info.st_mtim;
+
+    if (*module->build_id)
+        return strcmp(file->build_id, module->build_id) == 0;
+    /* Archives keep whole seconds. */
+    return file->info.st_size == module->file_size &&
+           time->tv_sec == module->modified_ns / NS_PER_S &&
+           (time->tv_nsec == module->modified_ns % NS_PER_S || time->tv_nsec == 0);
+}
+
+/* Takes the parts that are still lacking from the file at `path`, which it frees. `crc` is that of
+ * a debug link, or NULL. Returns what is wrong with the file, or NULL. */
+static const char *consider(struct binary *binary, char *path, const uint32_t *crc)
+{
+    const char *problem = NULL;
+    struct elf_file *file = path && !has_all_parts(binary) ? elf_file_open(path, &problem) : NULL;
+    const struct module *module = binary->module;
+
+    free(path);
+    if (!file)
+        return problem;
+    if (crc && !*module->build_id ? elf_file_crc(file) != *crc : !is_module(file, module)) {
+        elf_file_close(file);
+        return *module->build_id   ? "was replaced after it ran: its build-id differs"
+               : module->file_size ? "was replaced after it ran: its size or time differs"
+                                   : "cannot be checked: no build-id, size or time was recorded";
+    }
+    binary->files.items = mem_make_room(binary->files.items, binary->files.count,
+                                        &binary->files.capacity, sizeof(struct elf_file *));
+    binary->files.items[binary->files.count++] = file;
+    for (enum part part = 0; part < PART_COUNT; part++)
+        if (!binary->parts[part] && has_part(file, part))
+            binary->parts[part] = file;
+    return NULL;
+}
+
+static void search_folder(struct binary *binary, const char *folder)
+{
+    static const char *const suffixes[] = {"", ".debug"};
+    const char *path = binary->module->path, *id = binary->module->build_id;
+
+    for (size_t i = 0; i < ARRAY_LEN(suffixes); i++) {
+        if (strlen(id) > 2)
+            consider(binary, mem_printf("%s/.build-id/%.2s/%s%s", folder, id, id + 2, suffixes[i]),
+                     NULL);
+        consider(binary, mem_printf("%s/%s%s", folder, path, suffixes[i]), NULL);
+        consider(binary, mem_printf("%s/%s%s", folder, path_base(path), suffixes[i]), NULL);
+    }
+}
+
+static void follow_debug_link(struct binary *binary, const struct elf_file *file,
+                              const struct search *search)
+{
+    GElf_Word crc;
+    const char *name = dwelf_elf_gnu_debuglink(file->elf, &crc), *path = binary->module->path;
+    int here = (int)(path_base(file->path) - file->path), there = (int)(path_base(path) - path);
+
+    if (!name)
+        return;
+    consider(binary, mem_printf("%.*s%s", here, file->path, name), &crc);
+    consider(binary, mem_printf("%.*s.debug/%s", here, file->path, name), &crc);
+    for (size_t i = 0; i < search->folders.count; i++) {
+        const char *folder = search->folders.items[i];
+
+        consider(binary, mem_printf("%s/%.*s%s", folder, there, path, name), &crc);
+        consider(binary, mem_printf("%s/%s", folder, name), &crc);
+    }
+}
+
+void binary_find(struct binary *binary, const struct module *module, const struct search *search)
+{
+    *binary = (struct binary){.module = module};
+    binary->problem = consider(binary, mem_strdup(module->path), NULL);
+    for (size_t i = 0; i < search->folders.count; i++)
+        search_folder(binary, search->folders.items[i]);
+    for (size_t i = 0, count = binary->files.count; i < count; i++)
+        follow_debug_link(binary, binary->files.items[i], search);
+    if (!search->allow_network || !*module->build_id)
+        return;
+    if (!binary->parts[PART_DWARF])
+        consider(binary, debuginfod_fetch("debuginfo", module->build_id), NULL);
+    if (!binary->parts[PART_CODE])
+        consider(binary, debuginfod_fetch("executable", module->build_id), NULL);
+}
+
+void binary_close(struct binary *binary)
+{
+    for (size_t i = 0; i < binary->files.count; i++)
+        elf_file_close(binary->files.items[i]);
+    free(binary->files.items);
+}

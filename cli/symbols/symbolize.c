@@ -1,0 +1,134 @@
+#include "cli/symbols/symbolize.h"
+
+#include "cli/install.h"
+#include "cli/symbols/library/lookup.h"
+#include "shared/base/path.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct job {
+    struct build *build;
+    struct symbolize_result *result;
+    lookup_function *look_up;
+    struct search search;
+};
+
+/* It stays loaded. */
+static lookup_function *load_library(struct error *err)
+{
+    char probe[PATH_MAX];
+
+    if (!install_find_probe(probe, err))
+        return NULL;
+
+    char *path = mem_printf("%.*s" LOOKUP_LIBRARY, (int)(path_base(probe) - probe), probe);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    lookup_function *function = library ? (lookup_function *)dlsym(library, "lookup_frames") : NULL;
+
+    if (access(path, F_OK) != 0)
+        error_format(err, "cannot name functions, as proctrace was built without libdw: install "
+                          "libdw-dev and libiberty-dev (or run scripts/setup), then run make");
+    else if (!function)
+        error_format(err, "cannot name functions (is libdw installed?): %s", dlerror());
+    free(path);
+    return function;
+}
+
+static int detail_of(const struct frame *frame)
+{
+    if (frame->name_count == 0)
+        return frame->function_start != 0;
+    return frame->names[0].file ? 3 : 2;
+}
+
+/* A frame only ever gains, so a run that finds less than an earlier one loses nothing. */
+static void symbolize_module(struct job *job, struct module *module, struct frame *const *frames,
+                             size_t count)
+{
+    struct lookup lookup = {
+        .module = module,
+        .search = &job->search,
+        .pool = &job->build->pool,
+        .frames = mem_alloc(count, sizeof(struct frame)),
+        .frame_count = count,
+    };
+    bool all_named = true;
+
+    for (size_t i = 0; i < count; i++)
+        lookup.frames[i] =
+            (struct frame){.address = frames[i]->address, .module = frames[i]->module};
+    job->look_up(&lookup);
+    for (size_t i = 0; i < count; i++) {
+        if (detail_of(&lookup.frames[i]) > detail_of(frames[i])) {
+            *frames[i] = lookup.frames[i];
+            job->result->changed = true;
+        }
+        all_named &= frames[i]->name_count > 0;
+    }
+    module->symbolized = lookup.complete;
+    if (lookup.warning && !all_named)
+        *ARRAY_PUSH(&job->result->warnings) = lookup.warning;
+    free(lookup.frames);
+}
+
+static int by_module(const void *left, const void *right)
+{
+    const struct frame *const *a = left, *const *b = right;
+
+    return COMPARE((*a)->module, (*b)->module);
+}
+
+static void symbolize_frames(struct job *job, struct frame **frames, size_t count,
+                             const struct progress *progress)
+{
+    mem_sort(frames, count, sizeof(struct frame *), by_module);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint32_t module = frames[first]->module;
+
+        while (end < count && frames[end]->module == module)
+            end++;
+        if (progress && progress->report)
+            progress->report(progress->context, "symbolizing", first, count);
+        symbolize_module(job, &job->build->profile.modules.items[module], frames + first,
+                         end - first);
+    }
+}
+
+static void add_folders(struct job *job, const char *list)
+{
+    for (char *rest = pool_printf(&job->build->pool, "%s", list ? list : ""), *folder;
+         (folder = strsep(&rest, ":"));)
+        if (*folder)
+            *ARRAY_PUSH(&job->search.folders) = folder;
+}
+
+bool symbolize_build(struct build *build, const struct symbolize_options *options,
+                     struct symbolize_result *result, struct error *err)
+{
+    struct profile *profile = &build->profile;
+    struct frame **pending = mem_alloc(profile->frames.count + 1, sizeof(struct frame *));
+    struct job job = {build, result, .search.allow_network = options->allow_network};
+    size_t count = 0;
+
+    *result = (struct symbolize_result){.frames = profile->frames.count};
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        struct frame *frame = &profile->frames.items[i];
+
+        if (frame->module != NO_MODULE && !profile->modules.items[frame->module].symbolized)
+            pending[count++] = frame;
+    }
+    if (count > 0 && (job.look_up = load_library(err))) {
+        add_folders(&job, options->binary_path);
+        add_folders(&job, getenv("PERFETTO_BINARY_PATH"));
+        add_folders(&job, "/usr/lib/debug");
+        symbolize_frames(&job, pending, count, options->progress);
+    }
+    for (size_t i = 0; i < profile->frames.count; i++)
+        result->named_frames += profile->frames.items[i].name_count > 0;
+    free(job.search.folders.items);
+    free(pending);
+    return count == 0 || job.look_up;
+}
