@@ -136,8 +136,30 @@ void report_make(const struct build *build, struct report *report)
     total_tools(report);
 }
 
+bool report_has_stacks(const struct build *build)
+{
+    return build->profile.cpu_samples.count + build->profile.allocations.count > 0;
+}
+
+void report_add_stacks(struct report *report)
+{
+    struct call_tree *trees = report->call_trees;
+
+    if (!report_has_stacks(report->build))
+        return;
+    for (enum profile_measure measure = 0; measure < PROFILE_MEASURE_COUNT; measure++)
+        call_tree_make(report->build, measure, &report->pool, &trees[measure]);
+    functions_find_hot(&trees[MEASURE_CPU_NS], &report->hot_functions);
+    functions_find_allocators(&trees[MEASURE_ALLOCATED_BYTES], &trees[MEASURE_PEAK_BYTES],
+                              &report->allocators);
+}
+
 void report_free(struct report *report)
 {
+    for (size_t i = 0; i < PROFILE_MEASURE_COUNT; i++)
+        call_tree_free(&report->call_trees[i]);
+    free(report->hot_functions.items);
+    free(report->allocators.items);
     findings_free(&report->findings);
     critical_path_free(&report->path);
     graph_free(&report->graph);

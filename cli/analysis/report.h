@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/analysis/findings.h"
+#include "cli/analysis/report_functions.h"
 
 struct totals {
     int64_t wall_us, cpu_us;
@@ -26,10 +27,17 @@ struct report {
     struct critical_path path;
     struct findings findings;
     ARRAY(struct tool_total) tools; /* the most CPU time first */
+    /* Empty until report_add_stacks. */
+    struct call_tree call_trees[PROFILE_MEASURE_COUNT];
+    struct functions hot_functions, allocators;
     struct pool pool;
 };
 
 struct totals totals_of(const struct build *build);
 /* The build must outlive the report. */
 void report_make(const struct build *build, struct report *report);
+/* Whether any call stack was sampled. */
+bool report_has_stacks(const struct build *build);
+/* Adds what the call stacks show. Symbolize the build first. */
+void report_add_stacks(struct report *report);
 void report_free(struct report *report);

@@ -62,6 +62,7 @@ static bool write_report(struct destination *destination, const struct build *bu
     if (!spares_trace(destination->path, source, err) || !destination_open(destination, err))
         return false;
     report_make(build, &report);
+    report_add_stacks(&report);
     if (destination->format == FORMAT_JSON)
         report_write_json(destination->file, &report);
     else if (destination->format == FORMAT_HTML)

@@ -24,6 +24,7 @@ EMBED(page_script,
       FILE_BYTES("navigation.js")
       FILE_BYTES("search.js")
       FILE_BYTES("details.js")
+      FILE_BYTES("flame.js")
       FILE_BYTES("tables.js")
       FILE_BYTES("summary.js")
       FILE_BYTES("main.js"));

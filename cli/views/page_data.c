@@ -1,12 +1,24 @@
 #include "cli/views/page_data.h"
 
+#include "cli/analysis/holders.h"
 #include "cli/views/page_columns.h"
+#include "cli/views/report_ranking.h"
 #include "shared/base/text.h"
 #include "shared/model/naming.h"
 #include "shared/proc/counter_names.h"
 #include "shared/trace/layout.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* These bound the page, however much was sampled. */
+enum {
+    MAX_CALLS = 20000,
+    MAX_FUNCTIONS = 500, /* by each of two measures */
+    MAX_NAME_SIZE = 300,
+    MAX_HOLDERS = 1000,
+};
 
 struct writer {
     FILE *out;
@@ -207,6 +219,114 @@ static void write_findings(struct writer *writer)
     page_columns_finish(&writer->columns, "findings", writer->out);
 }
 
+static void write_holders(struct writer *writer)
+{
+    const struct report *report = writer->report;
+    struct holder *holders = mem_alloc(MAX_HOLDERS, sizeof *holders);
+    size_t count = holders_at(writer->build, &report->steps, report->totals.peak_memory_at_us,
+                              holders, MAX_HOLDERS);
+
+    for (size_t i = 0; i < count && report->totals.peak_memory_bytes > 0; i++) {
+        page_columns_start_row(&writer->columns);
+        put_index(writer, "step", holders[i].step);
+        put_index(writer, "program", holders[i].program);
+        put_number(writer, "held", holders[i].rss_bytes);
+    }
+    page_columns_finish(&writer->columns, "holders", writer->out);
+    free(holders);
+}
+
+static uint32_t add_function_name(struct writer *writer, const char *name)
+{
+    size_t size = strnlen(name, MAX_NAME_SIZE);
+
+    buffer_truncate(&writer->scratch, 0);
+    buffer_printf(&writer->scratch, "%.*s%s", (int)size, name, name[size] ? "…" : "");
+    return page_strings_add(&writer->strings, buffer_text(&writer->scratch));
+}
+
+/* The value that at most the ranking's limit of those offered are above. Frees the ranking. */
+static int64_t cut_off(struct ranking *ranking)
+{
+    ranking_finish(ranking);
+    ranking_free(ranking);
+    return ranking->to_beat;
+}
+
+/* A caller is at least as large as its callee, so the largest calls form a tree. */
+static void put_calls(struct writer *writer, const struct call_tree *tree)
+{
+    static const char *const names[] = {"names", "callers", "selves", "totals"};
+    struct buffer lists[ARRAY_LEN(names)] = {0};
+    struct ranking largest = {.limit = MAX_CALLS};
+    uint32_t *positions = mem_alloc(tree->calls.count, sizeof *positions);
+    uint32_t kept = 0;
+
+    for (size_t i = 0; i < tree->calls.count; i++)
+        ranking_offer(&largest, i, tree->calls.items[i].total);
+
+    int64_t too_small = cut_off(&largest);
+    for (size_t i = 0; i < tree->calls.count; i++) {
+        const struct call *call = &tree->calls.items[i];
+
+        if (call->total <= too_small)
+            continue;
+
+        int64_t cells[] = {add_function_name(writer, call->name),
+                           call->caller == NO_CALL ? -1 : (int64_t)positions[call->caller],
+                           call->self, call->total};
+        for (size_t column = 0; column < ARRAY_LEN(names); column++)
+            buffer_printf(&lists[column], "%s%" PRId64, kept > 0 ? "," : "", cells[column]);
+        positions[i] = kept++;
+    }
+    for (size_t column = 0; column < ARRAY_LEN(names); column++) {
+        buffer_printf(page_columns_cell(&writer->columns, names[column]), "[%s]",
+                      buffer_text(&lists[column]));
+        buffer_free(&lists[column]);
+    }
+    free(positions);
+}
+
+static void write_flames(struct writer *writer)
+{
+    for (int measure = 0; measure < PROFILE_MEASURE_COUNT; measure++) {
+        const struct call_tree *tree = &writer->report->call_trees[measure];
+
+        if (tree->total == 0)
+            continue;
+        page_columns_start_row(&writer->columns);
+        put_number(writer, "measure", measure);
+        put_number(writer, "sum", tree->total);
+        put_calls(writer, tree);
+    }
+    page_columns_finish(&writer->columns, "flames", writer->out);
+}
+
+static void write_functions(struct writer *writer, const char *name,
+                            const struct functions *functions)
+{
+    /* A list has totals or peaks, never both. */
+    struct ranking largest = {.limit = MAX_FUNCTIONS};
+
+    for (size_t i = 0; i < functions->count; i++)
+        ranking_offer(&largest, i, functions->items[i].total + functions->items[i].peak);
+
+    int64_t too_small = cut_off(&largest);
+    for (size_t i = 0; i < functions->count; i++) {
+        const struct function_total *function = &functions->items[i];
+
+        if (i >= MAX_FUNCTIONS && function->total + function->peak <= too_small)
+            continue;
+        page_columns_start_row(&writer->columns);
+        put_number(writer, "name", add_function_name(writer, function->name));
+        put_text(writer, "program", function->program);
+        put_number(writer, "self", function->self);
+        put_number(writer, "total", function->total);
+        put_number(writer, "peak", function->peak);
+    }
+    page_columns_finish(&writer->columns, name, writer->out);
+}
+
 static void put_points(struct writer *writer, const struct counter *counter)
 {
     struct buffer *list = open_list(writer, "times");
@@ -246,6 +366,7 @@ static void write_totals(struct writer *writer)
     put_number(writer, "wall", totals->wall_us);
     put_number(writer, "cpu", totals->cpu_us);
     put_number(writer, "memory", totals->peak_memory_bytes);
+    put_number(writer, "memoryAt", totals->peak_memory_at_us);
     put_number(writer, "path", writer->report->path.length_us);
     put_number(writer, "startMs", build->start_time_ns / NS_PER_MS);
     put_number(writer, "ending", build->ending);
@@ -270,7 +391,11 @@ void page_data_write(FILE *out, const struct report *report)
     write_steps(&writer);
     write_path(&writer);
     write_tools(&writer);
+    write_holders(&writer);
     write_charts(&writer);
+    write_flames(&writer);
+    write_functions(&writer, "hotFunctions", &report->hot_functions);
+    write_functions(&writer, "allocators", &report->allocators);
     fputs("\"strings\":", out);
     page_strings_finish(&writer.strings, out);
     fputc('}', out);

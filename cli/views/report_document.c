@@ -1,6 +1,7 @@
 #include "cli/views/report_document.h"
 
 #include "cli/views/report_head.h"
+#include "cli/views/report_stacks.h"
 #include "cli/views/report_tables.h"
 
 #define INDENT "  "
@@ -96,6 +97,7 @@ void report_write_document(FILE *out, enum format format, const struct report *r
         tables_add_machine(document, report->build);
     else
         tables_add(document, report, rows);
+    tables_add_functions(document, report, rows);
     add_notes(document, report, source);
     document_close(document);
 }

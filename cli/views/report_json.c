@@ -119,6 +119,39 @@ static json_t *finding_of(const struct finding *finding)
     return object;
 }
 
+static json_t *function_of(const struct function_total *function)
+{
+    json_t *object = json_of_object();
+
+    json_put_text(object, "name", function->name);
+    json_put_text(object, "program", function->program);
+    return object;
+}
+
+static void put_functions(struct json_stream *stream, const struct report *report)
+{
+    if (report->build->profile.cpu_period_ns > 0 || report->hot_functions.count > 0)
+        json_stream_array(stream, "hot_functions");
+    for (size_t i = 0; i < report->hot_functions.count; i++) {
+        const struct function_total *function = &report->hot_functions.items[i];
+        json_t *object = function_of(function);
+
+        json_put_seconds(object, "self_s", function->self / NS_PER_US);
+        json_put_seconds(object, "total_s", function->total / NS_PER_US);
+        json_stream_item(stream, object);
+    }
+    if (report->build->profile.heap_period_bytes > 0 || report->allocators.count > 0)
+        json_stream_array(stream, "allocators");
+    for (size_t i = 0; i < report->allocators.count; i++) {
+        const struct function_total *function = &report->allocators.items[i];
+        json_t *object = function_of(function);
+
+        json_put_integer(object, "allocated_bytes", function->self);
+        json_put_integer(object, "peak_bytes", function->peak);
+        json_stream_item(stream, object);
+    }
+}
+
 void report_write_json(FILE *out, const struct report *report)
 {
     struct json_stream stream = json_stream_open(out);
@@ -128,6 +161,7 @@ void report_write_json(FILE *out, const struct report *report)
     json_stream_array(&stream, "programs");
     for (size_t i = 0; i < report->tools.count; i++)
         json_stream_item(&stream, tool_of(&report->tools.items[i]));
+    put_functions(&stream, report);
     json_stream_array(&stream, "findings");
     for (size_t i = 0; i < report->findings.list.count; i++)
         json_stream_item(&stream, finding_of(&report->findings.list.items[i]));

@@ -170,11 +170,22 @@ static void put_footer(struct summary *summary, const char *trace_path, bool as_
     screen_put_line(&summary->screen, EMPHASIS_FAINT, text->data);
 }
 
+static void put_stacks_hint(struct summary *summary, bool as_default)
+{
+    const char *operand = as_default ? "" : " TRACE";
+
+    if (report_has_stacks(summary->report->build))
+        buffer_printf(&summary->text, "for functions: proctrace report%s, proctrace pprof%s",
+                      operand, operand);
+    put_wrapped(summary, INDENT "stacks  ", 2);
+}
+
 void summary_print(FILE *out, const struct report *report, const char *trace_path, bool as_default)
 {
     struct summary summary = {report, screen_of(out), .lines_left = MAX_LINES - 1};
 
     put_head(&summary);
+    put_stacks_hint(&summary, as_default);
     put_footer(&summary, trace_path, as_default, put_notes(&summary));
     buffer_free(&summary.text);
 }

@@ -9,12 +9,13 @@
  */
 /** @typedef {'name'|'start'|'wall'|'cpu'|'cpuWait'|'memory'|'ending'|'status'} Measures */
 /** @typedef {Columns<Measures>} Work What steps and programs have in common. */
+/** @typedef {Columns<'name'|'program'|'self'|'total'|'peak'>} Functions CPU is in nanoseconds. */
 /**
  * @typedef {object} BuildData
  * @property {string[]} strings
  * @property {number} schedulerLanes
  * @property {Columns<'wall'|'cpu'|'memory'|'path'|'startMs'|'ending'|'status'|'complete'|
- *     'overhead'|'attributed'|'cores'|'host', 'warnings'>} totals
+ *     'memoryAt'|'overhead'|'attributed'|'cores'|'host', 'warnings'>} totals
  * @property {Columns<Measures|'tool'|'cwd'|'parent'|'pid'|'polled'|'step'|'lane',
  *     'words'|'outputs'|'inputs'>} programs
  * @property {Columns<Measures|'first'|'weighted', 'needs'|'follows'>} steps
@@ -22,6 +23,10 @@
  * @property {Columns<'name'|'runs'|'cpu'|'weighted'|'memory'>} tools
  * @property {Columns<'message'|'advice'|'saving'|'step'>} findings
  * @property {Columns<'label'|'unit'|'peak', 'times'|'values'>} charts
+ * @property {Columns<'step'|'program'|'held'>} holders
+ * @property {Columns<'measure'|'sum', 'names'|'callers'|'selves'|'totals'>} flames
+ * @property {Functions} hotFunctions
+ * @property {Functions} allocators
  */
 
 /** @param {string} id */
@@ -31,7 +36,7 @@ function byId(id) {
 
 /** @type {BuildData} */
 const data = JSON.parse(byId('data').textContent || '');
-const {strings, totals, programs, steps, path, tools, findings, charts} = data;
+const {strings, totals, programs, steps, path, tools, findings, charts, holders, flames} = data;
 
 // As enum ending.
 const Ending = {UNKNOWN: 0, EXIT: 1, SIGNAL: 2, EXEC: 3, UNFINISHED: 4};

@@ -20,6 +20,11 @@ function formatDuration(us) {
     return `${Math.floor(minutes / 60)}h${sixtieths(minutes)}m`;
 }
 
+/** @param {number} ns */
+function formatNanoseconds(ns) {
+    return formatDuration(ns / 1000);
+}
+
 /**
  * A time since the start, with enough digits to tell it from one `resolution` later.
  * @param {number} us @param {number} [resolution]
@@ -65,6 +70,12 @@ function element(tag, className, ...children) {
     made.className = className;
     made.append(...children);
     return made;
+}
+
+/** @param {HTMLElement} group Of buttons. @param {number} pressed */
+function markPressed(group, pressed) {
+    [...group.children].forEach((button, i) =>
+        button.setAttribute('aria-pressed', String(i === pressed)));
 }
 
 /** @param {string} text @param {() => void} action */

@@ -118,12 +118,24 @@ function sliceColor(row, at, next) {
     return rank >= 0 ? `tool${rank}` : row.matchesBefore ? 'tool0' : 'other';
 }
 
+/**
+ * As much of the name as fits in a box of one row.
+ * @param {CanvasRenderingContext2D} pen @param {string} name
+ * @param {number} x @param {number} y @param {number} width
+ */
+function drawLabel(pen, name, x, y, width) {
+    const room = Math.floor((width - 6) / LABEL_CHARACTER_WIDTH);
+
+    if (room >= 3)
+        pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 3,
+            y + ROW_HEIGHT / 2 + 1, width - 6);
+}
+
 /** @param {Frame} frame @param {Row} row @param {Block} block @param {number} y */
 function drawBlock(frame, row, block, y) {
     const {pen} = frame;
     const {x, width, color} = block;
     const inked = block.narrow ? width : width - 1;
-    const room = Math.floor((width - 6) / LABEL_CHARACTER_WIDTH);
 
     frame.blocks++;
     pen.fillStyle = frame.color(color);
@@ -132,12 +144,9 @@ function drawBlock(frame, row, block, y) {
         pen.fillStyle = frame.color('critical');
         pen.fillRect(x, y + ROW_HEIGHT - 2, inked, 2);
     }
-    if (!block.narrow && room >= 3) {
-        const name = strings[row.work.name[block.item]];
-
+    if (!block.narrow) {
         pen.fillStyle = frame.color(color === 'dimmed' ? 'quiet' : 'ink');
-        pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 3,
-            y + ROW_HEIGHT / 2 + 1, width - 6);
+        drawLabel(pen, strings[row.work.name[block.item]], x, y, width);
     }
 }
 

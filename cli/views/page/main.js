@@ -5,4 +5,5 @@ startTimeline();
 startNavigation();
 startSearch();
 startDetails();
+startFlame();
 startTables();

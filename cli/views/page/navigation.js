@@ -66,14 +66,19 @@ function describePoint(x, y) {
         `${formatChartValue(chart, value)} at ${formatInstant(timeAt(x))}`;
 }
 
-/** @param {PointerEvent} event */
-function showTooltip(event) {
+/**
+ * Beside the pointer, on the side that has more room. No text hides it.
+ * @param {PointerEvent} event @param {...(Node|string)} content
+ */
+function placeTooltip({clientX: x, clientY: y}, ...content) {
     const tooltip = byId('tooltip');
+    const {clientWidth: width} = document.documentElement;
 
-    tooltip.textContent = describePoint(event.offsetX, event.offsetY);
+    tooltip.replaceChildren(...content);
     tooltip.hidden = !tooltip.textContent;
-    tooltip.style.left = `${event.clientX + 12}px`;
-    tooltip.style.top = `${event.clientY + 16}px`;
+    tooltip.style.left = x < width / 2 ? `${x + 12}px` : '';
+    tooltip.style.right = x < width / 2 ? '' : `${width - x + 12}px`;
+    tooltip.style.top = `${Math.min(y + 16, innerHeight - tooltip.offsetHeight)}px`;
 }
 
 function followPointer() {
@@ -90,7 +95,7 @@ function followPointer() {
         const length = view.to - view.from;
 
         if (!drag) {
-            showTooltip(event);
+            placeTooltip(event, describePoint(event.offsetX, event.offsetY));
         } else if (drag.moved || Math.hypot(event.x - drag.x, event.y - drag.y) > DRAG_THRESHOLD) {
             drag.moved = true;
             scroller.scrollTop = drag.top + drag.y - event.y;

@@ -1,4 +1,4 @@
-// tables: steps, programs and the critical path. Only the rows in sight are in the document.
+// tables: steps, programs, functions and more. Only the rows in sight are in the document.
 
 /**
  * @typedef {object} Field
@@ -56,6 +56,75 @@ function stepFields(measure) {
     ];
 }
 
+/** @param {number} holder @returns {Item} */
+function holderItem(holder) {
+    return holders.step[holder] >= 0 ? {work: steps, index: holders.step[holder]} :
+        {work: programs, index: holders.program[holder]};
+}
+
+/** @returns {Table} */
+function holdersTable() {
+    /** @param {Item} item */
+    const nameOf = ({work, index}) => strings[work.name[index]];
+
+    return {
+        title: 'Memory peak',
+        note: `Alive at the memory peak: ${formatSize(totals.memory[0])}, at ` +
+            `${formatInstant(totals.memoryAt[0])}.`,
+        rows: () => indexes(holders),
+        fields: [
+            textField('Step', holder => nameOf(holderItem(holder))),
+            numberField('Held', holders.held, formatSize),
+            numberField('Of peak', holders.held,
+                held => `${Math.round(100 * held / totals.memory[0])}%`),
+        ],
+        open: holder => reveal(holderItem(holder).work, holderItem(holder).index),
+        rowClass: () => '',
+        sortedBy: 1,
+        descending: true,
+    };
+}
+
+/**
+ * @param {string} title @param {string} note @param {Functions} functions
+ * @param {number} measure Its flame graph. @param {Field[]} amounts
+ * @returns {Table}
+ */
+function functionsTable(title, note, functions, measure, amounts) {
+    return {
+        title,
+        note: `${note} Click one to mark it in the flame graph.`,
+        rows: () => indexes(functions),
+        fields: [
+            textField('Function', row => strings[functions.name[row]]),
+            textField('Program', row => strings[functions.program[row]]),
+            ...amounts,
+        ],
+        open: row =>
+            revealFunction(measure, strings[functions.program[row]], strings[functions.name[row]]),
+        rowClass: () => '',
+        sortedBy: 2,
+        descending: true,
+    };
+}
+
+/** Those that only some traces have. */
+function optionalTables() {
+    const {hotFunctions, allocators} = data;
+
+    return [
+        holdersTable(),
+        functionsTable('Hottest functions', 'Total includes callees.', hotFunctions, 0, [
+            numberField('Self', hotFunctions.self, formatNanoseconds),
+            numberField('Total', hotFunctions.total, formatNanoseconds),
+        ]),
+        functionsTable('Largest allocators', 'Each run counts at its own peak.', allocators, 1, [
+            numberField('Allocated', allocators.self, formatSize),
+            numberField('Held at peak', allocators.peak, formatSize),
+        ]),
+    ].filter(table => table.rows().length > 0);
+}
+
 /** @type {Table[]} */
 const tables = [{
     title: 'Steps',
@@ -91,7 +160,7 @@ const tables = [{
     rowClass: () => '',
     sortedBy: 1,
     descending: false,
-}];
+}, ...optionalTables()];
 let shownTable = tables[0];
 /** @type {number[]} */
 let sortedRows = [];
@@ -144,8 +213,7 @@ function showTable(table) {
 
     shownTable = table;
     sortedRows = table.rows().sort((a, b) => key(a) < key(b) ? -sign : key(a) > key(b) ? sign : 0);
-    tables.forEach((other, i) =>
-        byId('tabs').children[i].setAttribute('aria-pressed', String(other === table)));
+    markPressed(byId('tabs'), tables.indexOf(table));
     byId('table-note').textContent = table.note;
     byId('headings').replaceChildren(...table.fields.map(tableHeading));
     byId('rows').style.height = `${Math.min(sortedRows.length * TABLE_ROW_HEIGHT, TABLE_TALLEST)}px`;

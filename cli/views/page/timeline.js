@@ -119,29 +119,39 @@ function drawLanes(frame) {
 }
 
 /**
- * Fits the canvas to its place, which clears it.
- * @returns {Frame}
+ * Fits a canvas to its place, which clears it.
+ * @param {HTMLCanvasElement} target @param {HTMLElement} place
  */
-function startFrame() {
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-    const {clientWidth: width, clientHeight: height} = scroller;
-    const style = getComputedStyle(canvas);
+function startDrawing(target, place) {
+    const pen = /** @type {CanvasRenderingContext2D} */ (target.getContext('2d'));
+    const {clientWidth: width, clientHeight: height} = place;
+    const style = getComputedStyle(target);
     /** @type {Record<string, string>} */
     const colors = {};
+    /** @param {string} name */
+    const color = name => colors[name] || (colors[name] = style.getPropertyValue(`--${name}`));
 
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
-    canvas.style.cssText = `width: ${width}px; height: ${height}px`;
-    byId('overflow').style.height = `${Math.max(0, timelineHeight - height)}px`;
+    target.width = Math.round(width * devicePixelRatio);
+    target.height = Math.round(height * devicePixelRatio);
+    target.style.width = `${width}px`;
+    target.style.height = `${height}px`;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = '11px system-ui, sans-serif';
     pen.textBaseline = 'middle';
+    return {pen, color};
+}
+
+/** @returns {Frame} */
+function startFrame() {
+    const {clientWidth: width, clientHeight: height} = scroller;
+    const drawing = startDrawing(canvas, scroller);
+
+    byId('overflow').style.height = `${Math.max(0, timelineHeight - height)}px`;
     return {
-        pen,
+        ...drawing,
         left: GUTTER_WIDTH,
         right: width,
         scale: axisWidth() / (view.to - view.from),
-        color: name => colors[name] || (colors[name] = style.getPropertyValue(`--${name}`)),
         slices: 0,
         blocks: 0,
     };
