@@ -1,0 +1,124 @@
+/* proctrace pprof: a trace's call stacks, as profiles for pprof and flame graph tools. */
+#include "cli/command.h"
+#include "cli/input/load.h"
+#include "cli/message.h"
+#include "cli/pprof/export.h"
+#include "cli/progress.h"
+#include "cli/symbols/symbolize.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_FOLDER "proctrace-pprof"
+
+enum {
+    OPTION_OUTPUT,
+    OPTION_PROGRAM,
+    OPTION_STEP,
+    OPTION_DUMP_INTERVAL,
+    OPTION_FOLDED,
+    OPTION_BINARY_PATH,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "DIR", "Write here (default " DEFAULT_FOLDER ")",
+                       .variable = NULL},
+    [OPTION_PROGRAM] = {"program", 0, "GLOB", "Only the programs of this name", .variable = NULL},
+    [OPTION_STEP] = {"step", 0, "STEP", "Only the step with this id or name", .variable = NULL},
+    [OPTION_DUMP_INTERVAL] = {"dump-interval", 0, "MS", "Also write a heap profile this often",
+                              .variable = NULL},
+    [OPTION_FOLDED] = {"folded", 0, NULL, "Also write folded stacks", .variable = NULL},
+    [OPTION_BINARY_PATH] = {"binary-path", 0, "DIR:...",
+                            "Look in these folders too for binaries and debug files",
+                            .variable = NULL},
+    {0},
+};
+
+static bool parse_request(const char *const *values, struct export_request *request,
+                          struct error *err)
+{
+    const char *interval = values[OPTION_DUMP_INTERVAL];
+    char *end;
+
+    *request = (struct export_request){
+        .folder = values[OPTION_OUTPUT] ? values[OPTION_OUTPUT] : DEFAULT_FOLDER,
+        .folded = values[OPTION_FOLDED] != NULL,
+    };
+    if (!*request->folder)
+        return error_set(err, "--output takes the name of a folder");
+    if (!interval)
+        return true;
+    request->dump_interval_ms = strtoll(interval, &end, 10);
+    if (request->dump_interval_ms < 1 || *end)
+        return error_set(err, "--dump-interval takes whole milliseconds above 0, not '%s'",
+                         interval);
+    return true;
+}
+
+/* A profile of bare addresses is still of use, so nothing here is fatal. */
+static void name_frames(struct build *build, const char *binary_path)
+{
+    struct progress_line line;
+    struct symbolize_options wanted = {.binary_path = binary_path, .progress = &line.progress};
+    struct symbolize_result result = {0};
+    struct error err;
+
+    progress_line_start(&line);
+
+    bool done = symbolize_build(build, &wanted, &result, &err);
+    progress_line_clear(&line);
+    if (!done)
+        message_print("warning: %s", err.message);
+    for (size_t i = 0; i < result.warnings.count; i++)
+        message_print("warning: %s", result.warnings.items[i]);
+    free(result.warnings.items);
+}
+
+static bool export_build(struct build *build, const char *const *values,
+                         const struct export_request *request, struct error *err)
+{
+    struct selection selection;
+
+    for (size_t i = 0; i < build->warnings.count; i++)
+        message_print("warning: %s", build->warnings.items[i]);
+
+    bool done =
+        selection_make(&selection, build, values[OPTION_PROGRAM], values[OPTION_STEP], err) &&
+        export_check(&selection, request, err);
+    if (done) {
+        name_frames(build, values[OPTION_BINARY_PATH]);
+        done = export_write(&selection, request, err);
+    }
+    selection_free(&selection);
+    return done;
+}
+
+static int run_pprof(const struct arguments *arguments, struct error *err)
+{
+    struct export_request request;
+    struct build build;
+
+    if (!parse_request(arguments->values, &request, err))
+        return STATUS_USAGE;
+    build_init(&build);
+
+    bool done = load_build(arguments->operands[0], &build, NULL, err) &&
+                export_build(&build, arguments->values, &request, err);
+    build_free(&build);
+    return done ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command command_pprof = {
+    .name = "pprof",
+    .operands = "[TRACE]",
+    .summary = "Write the CPU and heap profiles for pprof",
+    .details =
+        "Record with --cpu-profile or --heap-profile first. It writes cpu.pb.gz and heap.pb.gz,\n"
+        "with the labels program, pid and step. In heap.pb.gz, in use is what each process held\n"
+        "at its own peak. The trace is not changed.",
+    .examples = "proctrace pprof -o profiles && pprof -top profiles/cpu.pb.gz\n"
+                "proctrace pprof --program 'cc1*' --folded\n"
+                "proctrace pprof build.json --step 42 --dump-interval 1000",
+    .options = options,
+    .max_operands = 1,
+    .run = run_pprof,
+};
