@@ -1,5 +1,6 @@
 /* The events other than slices: metadata, counters and the summary. */
 #include "cli/input/reading.h"
+#include "shared/trace/profile_events.h"
 #include "shared/trace/writer.h"
 
 #include <ctype.h>
@@ -196,5 +197,7 @@ bool reading_add_event(struct reading *reading, const struct node *event)
     const char *name = node_text(node_get(event, "name"), "");
     if (strcmp(name, "system_profiler_metadata") == 0)
         return add_metadata(reading, args);
+    if (strcmp(name, TRACE_PROFILE_EVENT) == 0)
+        return reading_add_profile(reading, args);
     return strcmp(name, "proctrace_summary") != 0 || add_summary(reading, args);
 }

@@ -185,6 +185,8 @@ bool trace_read(int fd, const char *path, const struct progress *progress, struc
     bool read = check_start(&reader, err) && read_trace(&reader, err);
     scanner_close(&reader.scanner);
     free(reader.reading.links.items);
+    free(reader.reading.texts.items);
+    free(reader.reading.sampled_ids.items);
     map_free(&reader.reading.counter_by_name);
     buffer_free(&reader.reading.scratch);
     return read;

@@ -16,6 +16,8 @@ struct reading {
     struct build *build;
     ARRAY(struct slice_link) links; /* one for each program */
     struct map counter_by_name;     /* by the address of the interned name */
+    ARRAY(const char *) texts;      /* the profile's */
+    ARRAY(int64_t) sampled_ids;     /* of the slices that its samples name */
     struct buffer scratch;
     struct error fault; /* what is wrong with the last event */
     bool has_metadata, has_summary;
@@ -26,11 +28,16 @@ struct reading {
 /* Each adds one event to the build. False, with `fault` set, if it cannot be used. */
 bool reading_add_event(struct reading *reading, const struct node *event);
 bool reading_add_slice(struct reading *reading, const struct node *event);
+bool reading_add_profile(struct reading *reading, const struct node *args);
+/* True for an array of strings, and for none. */
+bool reading_check_texts(struct reading *reading, const struct node *list);
 /* Reads a whole number from 0 to `limit`. An absent one leaves `amount` as it was. */
 bool reading_amount(struct reading *reading, const struct node *node, int64_t limit,
                     int64_t *amount);
 /* Reads `exit_code` or `signal`. With neither, both results stay as they were. */
 bool reading_ending(struct reading *reading, const struct node *args, enum ending *ending,
                     int *status);
+/* Gives samples the indexes of their programs, once every slice is read. */
+void reading_link_profile(struct reading *reading, const struct map *index_by_id);
 /* Gives the model its invariants, and works out what the trace did not say. */
 void reading_settle(struct reading *reading, bool cut_short);

@@ -3,6 +3,7 @@
 #include "shared/model/load.h"
 #include "shared/model/naming.h"
 #include "shared/model/order.h"
+#include "shared/model/profile_edit.h"
 
 #define DERIVED_INTERVAL_US (US_PER_S / 10)
 
@@ -26,6 +27,7 @@ static void link_parents(struct reading *reading)
     }
     if (orphans > 0)
         build_warn(build, "the parent of %zu of the programs is not in the trace", orphans);
+    reading_link_profile(reading, &index_by_id);
     map_free(&index_by_id);
 }
 
@@ -90,6 +92,7 @@ void reading_settle(struct reading *reading, bool cut_short)
 
     link_parents(reading);
     order_programs(build);
+    profile_order(&build->profile);
     settle_programs(reading);
     settle_counters(build);
     if (!reading->has_summary && build->programs.count > 0)

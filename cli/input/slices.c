@@ -17,7 +17,7 @@ static int64_t slice_id(const struct node *node)
                : (int64_t)hash_bytes(&node->real, sizeof node->real);
 }
 
-static bool check_texts(struct reading *reading, const struct node *list)
+bool reading_check_texts(struct reading *reading, const struct node *list)
 {
     if (!list)
         return true;
@@ -42,7 +42,7 @@ static bool read_command(struct reading *reading, const struct node *args, struc
         program->argc = 1;
         return true;
     }
-    if (!check_texts(reading, argv))
+    if (!reading_check_texts(reading, argv))
         return false;
     buffer_truncate(&reading->scratch, 0);
     FOR_EACH_NODE(arg, argv)
@@ -61,7 +61,7 @@ static bool read_files(struct reading *reading, const struct node *args, struct 
 
     if (!outputs && !inputs)
         return true;
-    if (!check_texts(reading, outputs) || !check_texts(reading, inputs))
+    if (!reading_check_texts(reading, outputs) || !reading_check_texts(reading, inputs))
         return false;
 
     uint32_t written = outputs ? outputs->size : 0, read = inputs ? inputs->size : 0;

@@ -104,6 +104,7 @@ static void apply(struct assembly *assembly, struct record *record)
     child_records_apply(assembly, record);
     sampler_records_apply(assembly, record);
     files_apply(assembly, record);
+    stacks_apply(assembly, record);
 }
 
 static bool starts_like_a_journal(int fd)
@@ -167,7 +168,9 @@ static void conclude(struct assembly *assembly, uint64_t damaged_bytes)
     assembly->facts->process_count = assembly->processes.count;
     totals_fill(assembly);
     files_store(assembly);
+    stacks_store(assembly);
     tree_arrange(assembly);
+    profile_order(&build->profile);
     clip_counters(build);
 }
 
@@ -188,6 +191,7 @@ bool assemble_build(int fd, const char *path, const struct progress *progress, s
     if (read)
         conclude(&assembly, reader.damaged_bytes);
     files_free(&assembly);
+    stacks_free(&assembly.stacks);
     map_free(&assembly.counter_by_id);
     buffer_free(&assembly.scratch);
     free(assembly.processes.items);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "shared/assembly/assemble.h"
+#include "shared/assembly/stacks.h"
 #include "shared/base/buffer.h"
 #include "shared/journal/reader.h"
 
@@ -99,6 +100,7 @@ struct assembly {
     ARRAY(struct written_file) files;
     ARRAY(struct file_access) accesses;
     struct map file_by_id;
+    struct stacks stacks;
     struct buffer scratch;
     struct record_process root;
     int64_t origin_ns;      /* the monotonic time at which the build began */

@@ -9,7 +9,7 @@ enum {
     MAX_CLIMB = 4096 /* a damaged journal can make a process its own ancestor */
 };
 
-static uint64_t key_of(const struct assembly *assembly, struct record_process id)
+uint64_t processes_key(const struct assembly *assembly, struct record_process id)
 {
     uint32_t pid_space = id.pid_space == assembly->root.pid_space ? 0 : id.pid_space;
 
@@ -19,12 +19,12 @@ static uint64_t key_of(const struct assembly *assembly, struct record_process id
 bool processes_same(const struct assembly *assembly, struct record_process left,
                     struct record_process right)
 {
-    return key_of(assembly, left) == key_of(assembly, right);
+    return processes_key(assembly, left) == processes_key(assembly, right);
 }
 
 uint32_t processes_find(const struct assembly *assembly, struct record_process id)
 {
-    return map_get(&assembly->process_by_pid, key_of(assembly, id));
+    return map_get(&assembly->process_by_pid, processes_key(assembly, id));
 }
 
 uint32_t processes_add(struct assembly *assembly, struct record_process id, int64_t born_us)
@@ -44,7 +44,7 @@ uint32_t processes_add(struct assembly *assembly, struct record_process id, int6
         .program = NO_PROGRAM,
         .pid = id.pid,
     };
-    map_put(&assembly->process_by_pid, key_of(assembly, id), index);
+    map_put(&assembly->process_by_pid, processes_key(assembly, id), index);
     return index;
 }
 

@@ -17,6 +17,8 @@ static inline struct program *process_program(const struct assembly *assembly, u
     return program == NO_PROGRAM ? NULL : &assembly->build->programs.items[program];
 }
 
+/* One number for a pid and its namespace. */
+uint64_t processes_key(const struct assembly *assembly, struct record_process id);
 bool processes_same(const struct assembly *assembly, struct record_process left,
                     struct record_process right);
 /* The latest process to have had that pid, live or not; or NO_PROCESS. */

@@ -113,6 +113,7 @@ static void move_programs(struct build *build, const struct place *places)
 
     for (uint32_t i = 0; i < count; i++)
         destination[places[i].program] = i;
+    profile_move_programs(&build->profile, destination);
     for (uint32_t i = 0; i < count; i++)
         if (programs[i].parent != NO_PROGRAM)
             programs[i].parent = destination[programs[i].parent];

@@ -3,6 +3,19 @@
 #define BOUND_TOTAL_US 0x1p52
 #define BOUND_TOTAL_BYTES 0x1p62
 
+static bool profile_is_bounded(const struct profile *profile)
+{
+    double cpu_total = 0, heap_total = 0;
+
+    for (size_t i = 0; i < profile->cpu_samples.count; i++)
+        cpu_total += (double)MAX_OF(profile->cpu_samples.items[i].count,
+                                    profile->cpu_samples.items[i].cpu_ns);
+    for (size_t i = 0; i < profile->allocations.count; i++)
+        heap_total += (double)MAX_OF(profile->allocations.items[i].size,
+                                     profile->allocations.items[i].weight_bytes);
+    return MAX_OF(cpu_total, heap_total) <= (double)BOUND_PROFILE_TOTAL;
+}
+
 bool bounds_check_totals(const struct build *build, struct error *err)
 {
     double total_us = 0, total_bytes = 0;
@@ -22,5 +35,6 @@ bool bounds_check_totals(const struct build *build, struct error *err)
         return error_set(err, "its programs' times add up to more than the limit of 142 years");
     if (total_bytes > BOUND_TOTAL_BYTES)
         return error_set(err, "its programs' sizes add up to more than the limit of 4 EiB");
-    return true;
+    return profile_is_bounded(&build->profile) ||
+           error_set(err, "its samples add up to more than the limit of 146 years or 4 EiB");
 }

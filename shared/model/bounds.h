@@ -7,6 +7,7 @@
 
 #define BOUND_TIME_US (INT64_C(1) << 48) /* nearly 9 years */
 #define BOUND_BYTES (INT64_C(1) << 56)
+#define BOUND_PROFILE_TOTAL (INT64_C(1) << 62) /* of samples, their nanoseconds or their bytes */
 #define BOUND_COUNTER_VALUE 0x1p56
 
 enum {

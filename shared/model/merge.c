@@ -2,6 +2,7 @@
 
 #include "shared/model/bounds.h"
 #include "shared/model/order.h"
+#include "shared/model/profile_edit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -162,6 +163,7 @@ static void merge_programs(struct build *merged, struct build *parts, size_t cou
 {
     const char **names = mem_alloc(count, sizeof *names);
     struct map part_by_root = {0};
+    struct profile_index index = {0};
 
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = (uint32_t)merged->programs.count;
@@ -172,9 +174,12 @@ static void merge_programs(struct build *merged, struct build *parts, size_t cou
             if (parts[i].programs.items[at].parent == NO_PROGRAM)
                 map_put(&part_by_root, (uintptr_t)merged->programs.items[first + at].argv, i);
         }
+        profile_append(merged, &index, &parts[i].profile, first, offset_us(merged, &parts[i]));
         build_free(&parts[i]);
     }
+    profile_index_free(&index);
     order_programs(merged);
+    profile_order(&merged->profile);
 
     struct root_host *hosts = pool_alloc(&merged->pool, part_by_root.count, sizeof *hosts);
     for (uint32_t i = 0; i < merged->programs.count; i++)

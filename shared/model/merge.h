@@ -3,7 +3,8 @@
  * Each keeps its root, and `root_hosts` says where that ran. The build.* counters are summed. The
  * other counters of one host are joined, as they measure the same machine; those of any host but
  * the earliest build's are named "cpu.user@HOST". Usable cores and memory add up over hosts. The
- * ending is that of the first build that failed. */
+ * ending is that of the first build that failed. Profiles are joined, and take the longest period.
+ */
 #pragma once
 
 #include "shared/base/error.h"

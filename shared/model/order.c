@@ -1,5 +1,7 @@
 #include "shared/model/order.h"
 
+#include "shared/model/profile_edit.h"
+
 #include <stdlib.h>
 
 #define ON_PATH UINT32_MAX
@@ -93,6 +95,7 @@ void order_programs(struct build *build)
     mem_sort(ranks, count, sizeof *ranks, compare_ranks);
     for (uint32_t i = 0; i < count; i++)
         indexes[ranks[i].index] = i;
+    profile_move_programs(&build->profile, indexes);
     move_programs(build->programs.items, indexes, count);
     free(ranks);
     free(indexes);

@@ -4,7 +4,8 @@
 #include "shared/model/build.h"
 
 /* Takes programs whose `parent` is any index, and sorts them by start with parents first. A loop is
- * cut, and a child that starts before its parent is made to start with it; both add a warning. */
+ * cut, and a child that starts before its parent is made to start with it; both add a warning.
+ * The profile's samples follow their programs. */
 void order_programs(struct build *build);
 /* Sorts points that were pushed directly. */
 void order_points(struct counter *counter);

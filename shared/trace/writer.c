@@ -4,6 +4,7 @@
 #include "shared/trace/event.h"
 #include "shared/trace/layout.h"
 #include "shared/trace/path_lane.h"
+#include "shared/trace/profile_events.h"
 #include "shared/trace/sink.h"
 #include "shared/trace/slice.h"
 
@@ -163,6 +164,7 @@ bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
         write_event(&writer, json_array_get(writer.path_events, i));
     json_decref(writer.path_events);
     write_programs(&writer);
+    profile_events_write(&build->profile, writer.sink);
     write_new_event(&writer, summary_event(build));
     sink_add(writer.sink, "\n]\n");
     layout_free(&writer.layout);
