@@ -1,5 +1,6 @@
 /* Whole records in any order. A few bytes choose each, from so few pids and commands that records
  * often speak of the same process. */
+#include "shared/journal/stack_record.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/journal_support.h"
 
@@ -66,6 +67,11 @@ static void add_record(struct choices *choices)
         words[i] = i < count ? take_word(choices) : 0;
     if (type == RECORD_POLL)
         journal_put(journal, type, NULL, 0, words, sizeof words);
+    else if (type == RECORD_CPU_SAMPLE)
+        journal_put(journal, type, words, sizeof *words, words + 1, count * sizeof *words);
+    else if (type == RECORD_ALLOCATION)
+        journal_put(journal, type, words, sizeof(struct record_allocation), words + 4,
+                    count / 2 * sizeof *words);
     else if (type == RECORD_SPAWN && count % 4 == 3)
         journal_put(journal, type, words, sizeof words, NULL, 0);
     else

@@ -66,6 +66,9 @@ static void compare_with_jansson(const uint8_t *data, size_t size)
 
 static void check_model(const struct build *build)
 {
+    const char *fault = profile_fault(build);
+
+    fuzz_require(!fault, fault);
     for (size_t i = 0; i < build->programs.count; i++) {
         const struct program *program = &build->programs.items[i];
 

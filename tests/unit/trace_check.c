@@ -57,6 +57,46 @@ static const char *program_fault(const struct build *build, uint32_t index)
     return NULL;
 }
 
+static const char *samples_fault(const struct build *build)
+{
+    const struct profile *profile = &build->profile;
+
+    for (size_t i = 0; i < profile->cpu_samples.count; i++)
+        if (profile->cpu_samples.items[i].program >= build->programs.count ||
+            profile->cpu_samples.items[i].stack >= profile->stacks.count)
+            return "a CPU sample has no program or stack";
+    for (size_t i = 0; i < profile->allocations.count; i++) {
+        const struct allocation *block = &profile->allocations.items[i];
+
+        if (block->program >= build->programs.count || block->stack >= profile->stacks.count)
+            return "an allocation has no program or stack";
+        if (block->size < 1 || block->weight_bytes < 0)
+            return "an allocation has no size";
+        if (block->freed_us != UNMEASURED && block->freed_us < block->made_us)
+            return "a block is freed before it is made";
+        if (i > 0 && block->program == block[-1].program && block->made_us < block[-1].made_us)
+            return "allocations are out of order";
+    }
+    return NULL;
+}
+
+const char *profile_fault(const struct build *build)
+{
+    const struct profile *profile = &build->profile;
+
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (profile->frames.items[i].module != NO_MODULE &&
+            profile->frames.items[i].module >= profile->modules.count)
+            return "a frame's module does not exist";
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        struct stack_node node = profile->stacks.items[i];
+
+        if (node.frame >= profile->frames.count || (node.caller != NO_STACK && node.caller >= i))
+            return "a stack has no frame, or comes before its caller";
+    }
+    return samples_fault(build);
+}
+
 static const char *model_fault(const struct build *build)
 {
     const char *fault = NULL;
@@ -67,7 +107,7 @@ static const char *model_fault(const struct build *build)
         return "cpu_attributed is above 1";
     for (uint32_t i = 0; !fault && i < build->programs.count; i++)
         fault = program_fault(build, i);
-    return fault;
+    return fault ? fault : profile_fault(build);
 }
 
 static bool has_text(const json_t *event, const char *key, const char *text)
