@@ -1,6 +1,8 @@
 /* proctrace report: where a build's time and memory went, and what to do about it. */
 #include "cli/command.h"
 #include "cli/input/load.h"
+#include "cli/progress.h"
+#include "cli/symbols/symbolize.h"
 #include "cli/views/destination.h"
 #include "cli/views/page.h"
 #include "cli/views/report_document.h"
@@ -11,19 +13,24 @@
 #include <sys/stat.h>
 
 enum {
-    DEFAULT_ROWS = 10
+    DEFAULT_ROWS = 10,
+    SYMBOL_WARNINGS_SHOWN = 3,
 };
 
 enum {
     OPTION_FORMAT,
     OPTION_OUTPUT,
     OPTION_ROWS,
+    OPTION_BINARY_PATH,
 };
 
 static const struct option_spec options[] = {
     [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     [OPTION_ROWS] = {"rows", 'n', "N", "Rows in a table, or 'all' (default 10)", .variable = NULL},
+    [OPTION_BINARY_PATH] = {"binary-path", 0, "DIR:...",
+                            "Look in these folders too for binaries and debug files",
+                            .variable = NULL},
     {0},
 };
 
@@ -52,6 +59,26 @@ static bool spares_trace(const char *output, const char *source, struct error *e
         S_ISREG(trace.st_mode) && written.st_dev == trace.st_dev && written.st_ino == trace.st_ino)
         return error_set(err, "'%s' is the trace itself: give --output another file", output);
     return true;
+}
+
+/* In memory only. Addresses still make a report, so a failure is a warning. */
+static void name_functions(struct build *build, const char *binary_path)
+{
+    struct progress_line line;
+    struct symbolize_options wanted = {.binary_path = binary_path, .progress = &line.progress};
+    struct symbolize_result result = {0};
+    struct error err = {0};
+
+    progress_line_start(&line);
+    if (!symbolize_build(build, &wanted, &result, &err))
+        build_warn(build, "%s", err.message);
+    progress_line_clear(&line);
+    for (size_t i = 0; i < MIN_OF(result.warnings.count, SYMBOL_WARNINGS_SHOWN); i++)
+        build_warn(build, "%s", result.warnings.items[i]);
+    if (result.warnings.count > SYMBOL_WARNINGS_SHOWN)
+        build_warn(build, "%zu binaries in all lack names: proctrace symbolize lists them",
+                   result.warnings.count);
+    free(result.warnings.items);
 }
 
 static bool write_report(struct destination *destination, const struct build *build,
@@ -86,8 +113,10 @@ static int run_report(const struct arguments *arguments, struct error *err)
         return STATUS_USAGE;
     build_init(&build);
 
-    bool done = load_build(arguments->operands[0], &build, &source, err) &&
-                write_report(&destination, &build, source, rows, err);
+    bool done = load_build(arguments->operands[0], &build, &source, err);
+    if (done && report_has_stacks(&build))
+        name_functions(&build, values[OPTION_BINARY_PATH]);
+    done = done && write_report(&destination, &build, source, rows, err);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;
 }

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from browser import Browser
-from support import need, wait_for
+from profiles import profile_events
+from support import MB, need, wait_for
 
 SECOND = 1_000_000
 METADATA = {
@@ -178,6 +179,77 @@ def test_counters_only_and_empty(show):
     page = show([])
     page.press("w", "f", "0")
     assert page.texts("h1") == ["Empty trace"]
+
+
+def test_the_table_of_the_memory_peak(show):
+    page = show([
+        run(1, None, ["make", "all"], 0, 2 * SECOND, usage=[[SECOND, 0, MB]]),
+        run(2, 1, ["ld", "-o", "app"], 0, 2 * SECOND, usage=[[SECOND, 0, 3 * MB]]),
+        counter("build.memory", "bytes", SECOND, 4 * MB),
+        summary(),
+    ])
+    page.click("#tabs :last-child")
+    assert page.texts("#rows .row > *") == [
+        "ld app", "3.0 MiB", "75%", "make all", "1.0 MiB", "25%"]
+    page.click("#rows .row")
+    assert page.texts("#details pre") == ["ld -o app"]
+
+
+def flame_point(page, share, depth):
+    box = page.box_of("#flame-canvas")
+    return box["x"] + box["width"] * share, box["y"] + (depth + 0.5) * page.evaluate("ROW_HEIGHT")
+
+
+def hover_on_flame(page, share, depth):
+    page.mouse("mouseMoved", *flame_point(page, share, depth))
+    page.settle()
+    return page.texts("#tooltip p")
+
+
+def test_flame_graph(show):
+    page = show(SMALL_BUILD)
+    assert page.box_of("#flame")["height"] == 0
+
+    odd = '</script><b id="made">'
+    page = show(SMALL_BUILD + profile_events(
+        cpu=[(2, ["main", "parse", "parse"], 4), (3, ["main", "parse"], 2), (2, ["main", odd], 2),
+             (4, ["main"], 2)],
+        heap=[(4, ["main", "load", "xmalloc"], 3 * MB)]))
+    assert page.texts("#flame-measures button") == ["CPU time", "Allocated", "Held at peak"]
+    assert hover_on_flame(page, 0.9, 1) == ["ld", "total 2.0s (20.0%) · self 0s (0.0%)"]
+    assert hover_on_flame(page, 0.5, 3) == ["parse", "total 6.0s (60.0%) · self 2.0s (20.0%)"]
+    assert hover_on_flame(page, 0.7, 3)[0] == odd
+    assert hover_on_flame(page, 0.5, 4) == []
+    assert page.texts("#made") == []
+
+    page.drag(*flame_point(page, 0.5, 3), 0)
+    assert hover_on_flame(page, 0.65, 4)[0] == "parse"
+    assert hover_on_flame(page, 0.9, 1)[0] == "cc"
+    page.drag(*flame_point(page, 0.5, 0), 0)
+    assert hover_on_flame(page, 0.9, 1)[0] == "ld"
+
+    picture = "flameCanvas.toDataURL()"
+    pictures = {page.evaluate(picture)}
+    page.click("#flame-search")
+    page.press(*"PARS")
+    assert page.texts("#flame-matches") == ["6.0s (60.0%) found"]
+    for scheme in ("dark", "light"):
+        page.call("Emulation.setEmulatedMedia",
+                  features=[{"name": "prefers-color-scheme", "value": scheme}])
+        page.settle()
+        pictures.add(page.evaluate(picture))
+    assert len(pictures) == 3
+
+    page.click("#flame-measures :nth-child(3)")
+    assert hover_on_flame(page, 0.5, 4)[0] == "xmalloc"
+    assert page.texts("#tabs button")[-2:] == ["Hottest functions", "Largest allocators"]
+    page.click("#tabs :nth-last-child(2)")
+    assert page.texts("#rows .row:first-child > *") == ["parse", "cc", "6.0s", "6.0s"]
+    page.click("#tabs :last-child")
+    assert page.texts("#rows .row > *") == ["load", "ld", "3.0 MiB", "3.0 MiB"]
+    page.click("#rows .row")
+    assert page.texts("#flame-measures [aria-pressed=true]") == ["Allocated"]
+    assert page.texts("#flame-matches") == ["3.0 MiB (100.0%) found"]
 
 
 def large_build(steps):
