@@ -21,12 +21,12 @@ $(PROBE): $(call objects,probe,$(PROBE_SOURCES)) preload/probe/versions.map
 	$(LINK) $(PROBE_LDFLAGS) $(filter %.o,$^) -lgcc -o $@
 
 # The stacks library is built like the probe, with a private copy of libgcc's unwinder. The wrapped
-# names are those that the unwinder would need a recent glibc, or the loader's lock, for.
+# names are those that would make it need a recent glibc, take the loader's lock or end the program.
 
 STACKS_SOURCES := $(call sources,preload/stacks shared/bare) preload/probe/symbols.c \
 	preload/probe/string.c
 STACKS_LDFLAGS := -shared -nostdlib -Wl,-z,now,--eh-frame-hdr,--exclude-libs=ALL \
-	-Wl,--wrap=_dl_find_object,--wrap=dl_iterate_phdr,--wrap=pthread_once
+	-Wl,--wrap=_dl_find_object,--wrap=dl_iterate_phdr,--wrap=pthread_once,--wrap=abort
 
 $(PRIVATE_LIB)/stacks.so: $(call objects,probe,$(STACKS_SOURCES))
 	@mkdir -p $(@D)

@@ -11,6 +11,7 @@
 #include "shared/journal/lock.h"
 #include "shared/session/finish.h"
 #include "shared/session/output.h"
+#include "shared/session/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,10 @@ enum {
     OPTION_METADATA,
     OPTION_QUIET,
     OPTION_NO_FILES,
+    OPTION_CPU_PROFILE,
+    OPTION_HEAP_PROFILE,
+    OPTION_PROFILE_ONLY,
+    OPTION_PROFILE_DURATION,
 };
 
 static const struct option_spec options[] = {
@@ -40,6 +45,15 @@ static const struct option_spec options[] = {
     [OPTION_QUIET] = {"quiet", 'q', NULL, "Print no summary", .variable = "PROCTRACE_QUIET"},
     [OPTION_NO_FILES] = {"no-files", 0, NULL, "Do not record which files programs read and write",
                          .variable = "PROCTRACE_NO_FILES"},
+    [OPTION_CPU_PROFILE] = {"cpu-profile", 0, "HZ", "Sample call stacks by CPU time (default 250)",
+                            .variable = "PROCTRACE_CPU_PROFILE", .value_optional = true},
+    [OPTION_HEAP_PROFILE] = {"heap-profile", 0, "BYTES", "Sample allocations (default 128000)",
+                             .variable = "PROCTRACE_HEAP_PROFILE", .value_optional = true},
+    [OPTION_PROFILE_ONLY] = {"profile-only", 0, "GLOB,...", "Profile only programs of these names",
+                             .variable = "PROCTRACE_PROFILE_ONLY"},
+    [OPTION_PROFILE_DURATION] = {"profile-duration", 0, "MS",
+                                 "Stop profiling this long after the start",
+                                 .variable = "PROCTRACE_PROFILE_DURATION"},
     {0},
 };
 
@@ -52,6 +66,22 @@ struct run {
     struct session session;
     struct inherited_signals signals;
 };
+
+static bool read_profile(const char *const *values, struct ticket_profile *profile,
+                         struct error *err)
+{
+    const struct profile_texts texts = {values[OPTION_CPU_PROFILE], values[OPTION_HEAP_PROFILE],
+                                        values[OPTION_PROFILE_ONLY],
+                                        values[OPTION_PROFILE_DURATION]};
+
+    if (!profile_parse(&texts, profile, err))
+        return false;
+    /* A variable may be left set between builds, but an option is meant for this one. */
+    for (int i = OPTION_PROFILE_ONLY; i <= OPTION_PROFILE_DURATION; i++)
+        if (values[i] && values[i] != getenv(options[i].variable) && !ticket_wants_stacks(profile))
+            return error_set(err, "--%s needs --cpu-profile or --heap-profile", options[i].name);
+    return true;
+}
 
 static bool read_settings(struct run *run, struct error *err)
 {
@@ -72,6 +102,8 @@ static bool read_settings(struct run *run, struct error *err)
         run->settings.placement = PLACE_NUMBERED;
     if (!*run->output_as_given)
         return error_set(err, "the value of --output is empty");
+    if (!read_profile(values, &run->settings.profile, err))
+        return false;
     return !values[OPTION_INTERVAL] ||
            session_parse_interval(values[OPTION_INTERVAL], &run->settings.interval_ns, err);
 }

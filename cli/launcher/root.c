@@ -76,7 +76,8 @@ static int exec_traced(const struct root_launch *launch, const char *ticket, str
 {
     char storage[PATH_MAX], *list = install_preload_list(launch->probe);
     const char *path = executable_search(launch->argv[0], getenv("PATH"), storage, sizeof storage);
-    struct preload preload = {.library = launch->probe, .ticket = ticket};
+    struct preload preload = {
+        .library = launch->probe, .ticket = ticket, .profile = &launch->session->settings.profile};
     struct executable executable;
     struct child_env plan;
 

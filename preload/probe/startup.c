@@ -1,6 +1,7 @@
 /* The probe's constructor: joins the build that this process is in, or starts one. */
 #include "preload/probe/ending.h"
 #include "preload/probe/files.h"
+#include "preload/probe/profiling.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
@@ -76,15 +77,22 @@ static void identify_self(void)
     };
 }
 
-/* Returns 0 or -errno. The ticket is copied, as programs overwrite their environment. */
-static int join_build(const char *ticket, const char *path, char *const *argv)
+/* Returns a copy, as programs overwrite their environment; NULL if it is too long. */
+static const char *keep_ticket(const char *ticket)
 {
     struct chars variable = chars_in(probe.ticket_variable, sizeof probe.ticket_variable);
-    const char *copy = variable.text + strlen(TICKET_PREFIX);
 
     chars_add(&variable, TICKET_PREFIX);
     chars_add(&variable, ticket);
-    if (variable.overflowed || !ticket_parse(copy, &probe.ticket))
+    return variable.overflowed ? NULL : variable.text + strlen(TICKET_PREFIX);
+}
+
+/* Returns 0 or -errno. */
+static int join_build(const char *ticket, const char *path, char *const *argv)
+{
+    const char *copy = keep_ticket(ticket);
+
+    if (!copy || !ticket_parse(copy, &probe.ticket))
         return -EINVAL;
     probe.start_ns = sys_now_ns();
     identify_self();
@@ -94,9 +102,11 @@ static int join_build(const char *ticket, const char *path, char *const *argv)
     if (result == -ENOENT || result == -EACCES || result == -EROFS)
         return result;
     probe.preload.ticket = copy;
+    probe.preload.profile = &probe.ticket.profile;
     files_note_libraries();
     ending_watch();
     probe.start_cost_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+    profiling_start();
     root_start();
     return 0;
 }
@@ -140,9 +150,11 @@ static void join_or_begin(const char *ticket, char *const *argv)
             !child_env_has_probe(&probe.preload, environ))
             return;
     }
-    if (root_begin(path, argv, !ticket || !*ticket, new_ticket) &&
-        join_build(new_ticket, path, argv) == 0)
-        export_ticket();
+    if (!root_begin(path, argv, !ticket || !*ticket, new_ticket) || !keep_ticket(new_ticket))
+        return;
+    export_ticket();
+    profiling_restart_root(path, argv, new_ticket);
+    join_build(new_ticket, path, argv);
 }
 
 /* Only glibc passes these arguments. */

@@ -5,6 +5,7 @@
  * process for any call of ours, so the probe falls silent under one. */
 #include "preload/probe/ending.h"
 #include "preload/probe/launch.h"
+#include "preload/probe/profiling.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
@@ -59,6 +60,7 @@ static bool begin_confinement(long number, const long *args)
 {
     if (!installs_filter(number, args) || probe.preload.confined)
         return false;
+    profiling_stop();
     if (probe_is_recording())
         recorder_note_confined();
     /* This is the root's last chance to write a trace. */

@@ -95,14 +95,14 @@ static void add_library_folder(struct chars *out, const struct preload *preload)
                  (size_t)(chars_base_name(preload->library) - preload->library));
 }
 
-static bool has_abi_folder(const struct preload *preload)
+static bool is_beside_probe(const struct preload *preload, const char *name, int access)
 {
-    char path[strlen(preload->library) + sizeof PROBE_ABI_FOLDER];
+    char path[strlen(preload->library) + strlen(name) + 1];
     struct chars out = chars_in(path, sizeof path);
 
     add_library_folder(&out, preload);
-    chars_add(&out, PROBE_ABI_FOLDER);
-    return SYS(faccessat, AT_FDCWD, path, X_OK) == 0;
+    chars_add(&out, name);
+    return SYS(faccessat, AT_FDCWD, path, access) == 0;
 }
 
 static bool lists_libraries(const struct child_env *plan, char *const *argv)
@@ -125,7 +125,8 @@ static enum probe_entry choose_entry(const struct child_env *plan, const struct 
     enum executable_kind kind = plan->executable->kind;
 
     /* A static program cannot do this for its own children, so it gets a path that suits any. */
-    if ((kind == EXECUTABLE_STATIC || kind == EXECUTABLE_I386) && has_abi_folder(plan->preload))
+    if ((kind == EXECUTABLE_STATIC || kind == EXECUTABLE_I386) &&
+        is_beside_probe(plan->preload, PROBE_ABI_FOLDER, X_OK))
         return ENTRY_ANY_ABI;
     if (kind == EXECUTABLE_I386)
         return ENTRY_REMOVE;
@@ -135,18 +136,41 @@ static enum probe_entry choose_entry(const struct child_env *plan, const struct 
     return ENTRY_KEEP;
 }
 
+static bool is_disabled(const struct child_env *plan)
+{
+    const char *disabled = chars_find_variable(plan->original, "PROCTRACE_DISABLE=");
+
+    return disabled && *disabled == '1';
+}
+
+static bool is_chosen(const char *globs, const char *path)
+{
+    return !*globs || (path && chars_match_globs(globs, chars_base_name(path)));
+}
+
+static bool needs_stacks(const struct child_env *plan, char *const *argv)
+{
+    const struct ticket_profile *profile = plan->preload->profile;
+    const struct executable *executable = plan->executable;
+
+    if (!profile || !ticket_wants_stacks(profile) || !plan->preload->ticket ||
+        executable->kind != EXECUTABLE_GLIBC || executable->has_sanitizer || is_disabled(plan))
+        return false;
+    return (is_chosen(profile->only, executable->path) ||
+            is_chosen(profile->only, argv ? argv[0] : NULL)) &&
+           is_beside_probe(plan->preload, STACKS_LIBRARY, R_OK);
+}
+
 static bool needs_hidden_entries(const struct child_env *plan)
 {
     const struct executable *executable = plan->executable;
-    const char *disabled = chars_find_variable(plan->original, "PROCTRACE_DISABLE=");
 
     if (executable->kind != EXECUTABLE_GLIBC && executable->kind != EXECUTABLE_MUSL)
         return false;
     /* ASan's runtime stops the program unless it is loaded first. */
     if (plan->has_probe && *executable->asan_runtime)
         return true;
-    if (!plan->preload->ticket || (plan->has_probe && plan->ticket) ||
-        (disabled && *disabled == '1'))
+    if (!plan->preload->ticket || (plan->has_probe && plan->ticket) || is_disabled(plan))
         return false;
     /* musl obeys the first LD_PRELOAD, so ours would stay in sight. */
     return executable->kind == EXECUTABLE_GLIBC || !plan->list || plan->has_probe;
@@ -159,11 +183,13 @@ static void size_storage(struct child_env *plan)
     plan->slot_count = plan->text_size = 1;
     if (plan->count > MAX_VARIABLES || list_size > MAX_LIST_LENGTH) {
         plan->entry = ENTRY_KEEP;
-        plan->add_hidden = false;
+        plan->add_hidden = plan->add_stacks = false;
     }
     if (plan->entry == ENTRY_KEEP && !plan->add_hidden)
         return;
     list_size += sizeof PRELOAD_PREFIX + strlen(plan->preload->library) + sizeof ANY_ABI_TAIL;
+    if (plan->add_stacks)
+        list_size += strlen(plan->preload->library) + sizeof STACKS_LIBRARY;
     plan->slot_count = plan->count + 3;
     plan->text_size = 2 * list_size + sizeof plan->executable->asan_runtime +
                       sizeof TICKET_HIDDEN_VARIABLE "=" + (plan->ticket ? strlen(plan->ticket) : 0);
@@ -187,7 +213,8 @@ void child_env_plan(struct child_env *plan, const struct preload *preload,
     bool welcome = probe_is_welcome(plan, argv);
     if (plan->has_probe)
         plan->entry = welcome ? choose_entry(plan, &item) : ENTRY_REMOVE;
-    plan->add_hidden = welcome && needs_hidden_entries(plan);
+    plan->add_stacks = welcome && needs_stacks(plan, argv);
+    plan->add_hidden = plan->add_stacks || (welcome && needs_hidden_entries(plan));
     if (plan->add_hidden && !plan->ticket)
         plan->ticket = preload->ticket;
     size_storage(plan);
@@ -264,6 +291,10 @@ char *const *child_env_apply(const struct child_env *plan, char **slots, char *t
     if (plan->add_hidden) {
         slots[count++] = start_variable(&out, PRELOAD_PREFIX);
         chars_add(&out, plan->executable->asan_runtime);
+        if (plan->add_stacks) {
+            add_library_folder(&out, plan->preload);
+            chars_add(&out, STACKS_LIBRARY);
+        }
         add_list(&out, plan, ENTRY_ABSOLUTE);
         slots[count++] = start_variable(&out, TICKET_HIDDEN_VARIABLE "=");
         chars_add(&out, plan->ticket ? plan->ticket : "");

@@ -1,20 +1,25 @@
 /* child_env: fits an environment to the program that is about to get it.
  *
  * The probe comes out of LD_PRELOAD where the loader would complain of it. Where the build dropped
- * it, it goes back in as two last entries, which the child's probe removes before main. */
+ * it, it goes back in as two last entries, which the child's probe removes before main. The
+ * stacks library only ever travels in those. */
 #pragma once
 
 #include "shared/bare/executable.h"
+#include "shared/bare/ticket.h"
 
 #define PROBE_FILE_NAME "libproctrace.so"
 /* Beside the probe. It has a folder for each value of the loader's $PLATFORM, holding the probe or
  * an empty library, so a path through it suits a program of any word size. */
 #define PROBE_ABI_FOLDER "proctrace/abi/"
+/* Also beside the probe. */
+#define STACKS_LIBRARY "proctrace/stacks.so"
 
 struct preload {
     const char *library; /* the probe's absolute path */
     const char *ticket;  /* NULL outside a build */
     bool confined;       /* under a seccomp filter: make no system call, and keep the probe out */
+    const struct ticket_profile *profile; /* that of the ticket, or NULL */
 };
 
 enum probe_entry {
@@ -34,6 +39,7 @@ struct child_env {
     bool has_probe;
     enum probe_entry entry;
     bool add_hidden;
+    bool add_stacks;
     const char *ticket;           /* the one that the child will find, or NULL */
     bool reports;                 /* the child is expected to write to this build's journal */
     size_t slot_count, text_size; /* the storage that child_env_apply needs; never 0 */

@@ -88,6 +88,7 @@ static void find_asan_runtime(const struct open_file *file, struct executable *e
     if (!address || !find_segment(file, PT_LOAD, address, &segment))
         return;
     read_at(file, segment.p_offset + (address - segment.p_vaddr), name, sizeof name - 1);
+    executable->has_sanitizer = chars_match_globs("lib[alt]san.so*,libclang_rt.*", name);
     if (chars_after(name, "libasan.so") || chars_after(name, "libclang_rt.asan"))
         memcpy(executable->asan_runtime, name, sizeof name);
 }
@@ -182,7 +183,7 @@ void executable_inspect(int dir_fd, const char *path, struct executable *executa
 {
     struct open_file file;
 
-    *executable = (struct executable){.kind = EXECUTABLE_UNKNOWN};
+    *executable = (struct executable){.kind = EXECUTABLE_UNKNOWN, .path = path};
     for (int depth = 0; path && depth <= MAX_INTERPRETER_DEPTH; depth++)
         path = inspect_file(depth == 0 ? dir_fd : AT_FDCWD, path, &file, executable);
 }

@@ -18,6 +18,8 @@ enum executable_kind {
 struct executable {
     enum executable_kind kind; /* for a script, that of its interpreter */
     char asan_runtime[48];     /* its first library, if that is ASan's; else empty */
+    bool has_sanitizer;        /* its first library is the runtime of one */
+    const char *path;          /* as it was given */
 };
 
 /* An empty `path` stands for `dir_fd` itself. */

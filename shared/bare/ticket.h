@@ -18,6 +18,14 @@ enum ticket_flag {
     TICKET_FILES = 2,     /* record file use */
 };
 
+/* Which call stacks to sample. A zero stands for none, or for no limit. */
+struct ticket_profile {
+    int64_t cpu_hz;
+    int64_t heap_bytes;
+    int64_t duration_ms; /* from the build's start */
+    char only[128];      /* globs for the names of programs; empty for all */
+};
+
 struct ticket {
     int32_t root_pid;
     uint32_t root_pid_space;
@@ -25,8 +33,14 @@ struct ticket {
     uint32_t flags;
     int64_t interval_ns;
     int64_t start_time_ns; /* since the epoch */
+    struct ticket_profile profile;
     const char *journal;
 };
+
+static inline bool ticket_wants_stacks(const struct ticket_profile *profile)
+{
+    return profile->cpu_hz || profile->heap_bytes;
+}
 
 /* `journal` will point into `text`. */
 bool ticket_parse(const char *text, struct ticket *ticket);

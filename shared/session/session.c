@@ -162,6 +162,7 @@ struct ticket session_ticket(const struct session *session, struct record_proces
         .flags = session->settings.ticket_flags,
         .interval_ns = session->settings.interval_ns,
         .start_time_ns = session->start_time_ns,
+        .profile = session->settings.profile,
         .journal = session->journal,
     };
 }

@@ -17,6 +17,7 @@ struct session_settings {
     const char *metadata; /* "K:V,K:V", or NULL */
     int64_t interval_ns;
     uint32_t ticket_flags;
+    struct ticket_profile profile;
 };
 
 struct session {

@@ -1,0 +1,15 @@
+/* stacks: what the probe sees of the stacks library, which does nothing until the probe starts it.
+ */
+#pragma once
+
+#include "shared/bare/ticket.h"
+#include "shared/journal/record.h"
+
+#define STACKS_SYMBOL "proctrace_stacks"
+
+struct stacks_calls {
+    /* Keeps the ticket. `origin` names the calling process. */
+    void (*start)(const struct ticket *ticket, struct record_origin (*origin)(void));
+    /* For good: afterwards the library makes no system call, and causes no signal. */
+    void (*stop)(void);
+};
