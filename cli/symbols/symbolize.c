@@ -69,7 +69,7 @@ static void symbolize_module(struct job *job, struct module *module, struct fram
         all_named &= frames[i]->name_count > 0;
     }
     module->symbolized = lookup.complete;
-    if (lookup.warning && !all_named)
+    if (lookup.warning && (lookup.is_damaged || !all_named))
         *ARRAY_PUSH(&job->result->warnings) = lookup.warning;
     free(lookup.frames);
 }

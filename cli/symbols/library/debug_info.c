@@ -48,9 +48,10 @@ static void index_units(struct debug_info *info)
 {
     Dwarf_Die root, split;
     uint8_t type;
+    int status;
 
     for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &root, &split) == 0;) {
+         (status = dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &root, &split)) == 0;) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
         info->lacks_units |= type == DW_UT_skeleton && !split.addr;
@@ -60,7 +61,7 @@ static void index_units(struct debug_info *info)
             .contents = type == DW_UT_skeleton && split.addr ? split : root,
         };
     }
-    info->lacks_units |= info->units.count == 0;
+    info->is_damaged = status < 0 || info->unit_spans.count == 0;
     spans_sort(&info->unit_spans);
 }
 
@@ -74,6 +75,7 @@ void debug_info_open(struct debug_info *info, const struct elf_file *file,
     } else {
         dwarf_end(info->dwarf);
         info->dwarf = NULL;
+        info->is_damaged = file != NULL;
     }
 }
 
@@ -171,8 +173,11 @@ static struct frame_name place_of_code(struct debug_info *info, struct debug_uni
                                        uint64_t address)
 {
     Dwarf_Line *line = dwarf_getsrc_die(&unit->root, address);
+    Dwarf_Lines *lines;
+    size_t count;
     int number;
 
+    info->is_damaged |= !line && dwarf_getsrclines(&unit->root, &lines, &count) != 0;
     if (!line || dwarf_lineno(line, &number) != 0)
         return (struct frame_name){0};
     return (struct frame_name){

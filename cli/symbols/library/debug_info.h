@@ -20,8 +20,9 @@ struct debug_unit {
 /* It keeps its own indexes: clang writes no .debug_aranges, which libdw's look-up needs, and
  * dwarf_getscopes does not enter namespaces. */
 struct debug_info {
-    Dwarf *dwarf; /* NULL if there is none that can be used */
-    bool lacks_units;
+    Dwarf *dwarf;     /* NULL if there is none that can be used */
+    bool lacks_units; /* a .dwo file was not found */
+    bool is_damaged;
     struct pool *pool;
     ARRAY(struct debug_unit) units;
     struct spans unit_spans;

@@ -41,9 +41,11 @@ static void name_frame(struct tables *tables, struct pool *pool, struct frame *f
 
 static const char *describe_lack(const struct binary *binary, const struct tables *tables)
 {
+    if (tables->debug.is_damaged)
+        return "has debug information that cannot be read";
     if (tables->debug.dwarf || (binary->parts[PART_SYMBOLS] && tables->symbols.count > 0))
         return NULL;
-    if (binary->parts[PART_SYMBOLS] || binary->parts[PART_DWARF])
+    if (binary->parts[PART_SYMBOLS])
         return "has symbols that cannot be read";
     return binary->files.count > 0 ? "is stripped, and no debug file was found" : binary->problem;
 }
@@ -67,8 +69,9 @@ void lookup_frames(struct lookup *lookup)
     /* The kernel's vDSO has a name but no file. */
     if (lack && strchr(lookup->module->path, '/'))
         lookup->warning = pool_printf(lookup->pool, "'%s' %s", lookup->module->path, lack);
-    lookup->complete = tables.debug.dwarf && !tables.debug.lacks_units && binary.parts[PART_CODE] &&
-                       binary.parts[PART_SYMBOLS];
+    lookup->is_damaged = tables.debug.is_damaged;
+    lookup->complete = !lack && tables.debug.dwarf && !tables.debug.lacks_units &&
+                       binary.parts[PART_CODE] && binary.parts[PART_SYMBOLS];
     debug_info_close(&tables.debug);
     free(tables.symbols.items);
     binary_close(&binary);

@@ -20,6 +20,7 @@ struct lookup {
     struct frame *frames; /* come with an address, and get a function's start or names */
     size_t frame_count;
     const char *warning; /* set if the binary is missing, stripped, replaced or corrupt */
+    bool is_damaged;     /* the warning matters even if every frame has a function */
     bool complete;       /* set if no other file could tell more */
 };
 

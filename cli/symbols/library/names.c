@@ -1,5 +1,8 @@
 #include "cli/symbols/library/names.h"
 
+#include "shared/base/path.h"
+
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,17 +16,18 @@
 /* Dots alone do not tell: Go and Rust have them inside names. */
 static void drop_copy_suffix(char *name)
 {
-    static const char *const marks[] = {
-        ".cold", ".part", ".isra", ".constprop", ".lto_priv", ".llvm", ".localalias",
+    static const char *const numbered[] = {
+        ".cold.", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm.",
     };
 
-    for (size_t i = 0; i < ARRAY_LEN(marks); i++) {
-        char *mark = strstr(name, marks[i]);
-        const char *after = mark ? mark + strlen(marks[i]) : NULL;
+    for (size_t i = 0; i < ARRAY_LEN(numbered); i++) {
+        char *mark = strstr(name + 1, numbered[i]);
 
-        if (mark && mark != name && (!*after || (*after == '.' && after[1] != '.')))
+        if (mark && isdigit((unsigned char)mark[strlen(numbered[i])]))
             *mark = '\0';
     }
+    if (path_has_suffix(name + 1, ".cold") || path_has_suffix(name + 1, ".localalias"))
+        *strrchr(name, '.') = '\0';
 }
 
 const char *names_readable(struct pool *pool, const char *symbol)
