@@ -93,6 +93,15 @@ static bool symbolize_loaded(struct task *task, struct build *build, const char 
     return done;
 }
 
+/* Writing back what could be read of a damaged file would lose the rest for good. */
+static bool was_read_whole(const struct build *build, struct error *err)
+{
+    for (size_t i = 0; i < build->warnings.count; i++)
+        if (strstr(build->warnings.items[i], "' is cut short after "))
+            return error_set(err, "left the trace as it is: %s", build->warnings.items[i]);
+    return true;
+}
+
 /* With a NULL path, the default trace. */
 static bool symbolize_file(struct task *task, const char *path, struct error *err)
 {
@@ -103,7 +112,7 @@ static bool symbolize_file(struct task *task, const char *path, struct error *er
     bool done = load_build(path, &build, &path, err);
     if (done && build.profile.frames.count > 0) {
         task->saw_stacks = true;
-        done = symbolize_loaded(task, &build, path, err);
+        done = was_read_whole(&build, err) && symbolize_loaded(task, &build, path, err);
     }
     build_free(&build);
     return done;
