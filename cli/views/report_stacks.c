@@ -46,6 +46,19 @@ static void add_hottest(struct document *document, const struct report *report, 
     buffer_free(&name);
 }
 
+/* Mappings explain a program that is much larger than its heap, as a compiler often is. */
+static void add_allocators_heading(struct document *document, const struct call_tree *trees)
+{
+    struct amount allocated = units_size(trees[MEASURE_ALLOCATED_BYTES].total);
+    int64_t mapped_bytes = trees[MEASURE_MAPPED_BYTES].total;
+
+    if (mapped_bytes > 0)
+        document_heading(document, "Largest allocators (%s allocated, besides %s mapped)",
+                         allocated.text, units_size(mapped_bytes).text);
+    else
+        document_heading(document, "Largest allocators (%s allocated)", allocated.text);
+}
+
 /* Those that hold the most get half as many rows again, as they need not allocate the most. */
 static void add_allocators(struct document *document, const struct report *report, size_t rows)
 {
@@ -64,8 +77,7 @@ static void add_allocators(struct document *document, const struct report *repor
     for (size_t i = 0; i < functions->count; i++)
         ranking_offer(&holders, i, functions->items[i].peak);
     ranking_finish(&holders);
-    document_heading(document, "Largest allocators (%s allocated)",
-                     units_size(allocated_bytes).text);
+    add_allocators_heading(document, report->call_trees);
     document_table(document, columns, ARRAY_LEN(columns));
     for (size_t i = 0; i < functions->count; i++) {
         const struct function_total *function = &functions->items[i];

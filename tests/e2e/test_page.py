@@ -252,6 +252,15 @@ def test_flame_graph(show):
     assert page.texts("#flame-matches") == ["3.0 MiB (100.0%) found"]
 
 
+def test_a_deep_flame_graph_scrolls(show):
+    page = show(SMALL_BUILD + profile_events(cpu=[(2, [f"f{i}" for i in range(200)], 1)]))
+    assert page.texts("#flame-measures button") == ["CPU time"]
+    page.evaluate("byId('flame').scrollIntoView(); flameScroller.scrollTop = 150 * ROW_HEIGHT")
+    page.settle()
+    assert page.box_of("#flame-canvas")["y"] == page.box_of("#flame-scroller")["y"] + 1
+    assert hover_on_flame(page, 0.5, 2)[0] == "f150"
+
+
 def large_build(steps):
     """Eight jobs. Each step is a compiler driver and its child."""
     events = [run(1, None, ["make", "-j8"], 0, steps * 1000 + 8000)]

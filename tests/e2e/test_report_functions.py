@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -47,6 +48,30 @@ def test_tables(box, sampled, form):
     assert "load ld 3.0 MiB 75% 3.0 MiB" in shown()
     assert "x… ld 4.0s" in shown() and "\x1b" not in shown()
     assert "x…" not in shown("--rows", "1") and "main ld" not in shown("--rows", "1")
+
+
+@pytest.mark.unsanitized
+def test_a_recording_is_named_in_memory(box, program):
+    binary = shutil.copy(program("sampled"), box.dir)
+    trace = box.trace(binary, "fork", flags=["--cpu-profile", "--heap-profile"])
+    recorded = trace.path.read_bytes()
+    assert "proctrace pprof" in trace.result.stderr
+
+    def report(*flags):
+        return json.loads(box.proctrace("report", "-f", "json", trace.path, *flags).stdout)
+
+    def names(functions):
+        return {function["name"] for function in functions}
+
+    assert "main" in names(report()["hot_functions"])
+    assert report()["allocators"][0]["name"] == "allocate"
+
+    (box.dir / "moved").mkdir()
+    shutil.move(binary, box.dir / "moved")
+    assert report()["allocators"][0]["name"].startswith("sampled+0x")
+    assert any(binary in warning for warning in report()["warnings"])
+    assert report("--binary-path", "moved")["allocators"][0]["name"] == "allocate"
+    assert trace.path.read_bytes() == recorded
 
 
 def test_a_trace_without_stacks_has_no_word_of_them(box):

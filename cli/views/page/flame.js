@@ -169,6 +169,7 @@ function searchFlame() {
 function chooseFlame(tree) {
     flame.format = flameMeasures[flames.measure[tree]].format;
     flame.calls = callsOf(tree);
+    flameScroller.scrollTop = 0;
     markPressed(byId('flame-measures'), tree);
     zoomFlame(flame.calls[0]);
     searchFlame();
