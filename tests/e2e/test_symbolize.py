@@ -389,3 +389,10 @@ def test_the_network_is_used_only_when_asked(box):
             server.shutdown()
     assert requests == [wanted]
     assert INLINED in chains(trace)
+
+
+@pytest.mark.parametrize("flags", [[], ["-no-pie", "-Wl,--build-id=none"]])
+def test_recorded_stacks(box, flags):
+    trace = box.trace(build(box, *flags), 200_000_000, flags=["--cpu-profile"]).path
+    assert "/app'" not in symbolize(box, trace)
+    assert INLINED in chains(trace) and ["main"] in chains(trace)
