@@ -38,7 +38,9 @@ void heap_restart_countdown(void)
 void heap_after_fork(void)
 {
     heap_restart_countdown();
-    heap_table_clear();
+    /* Otherwise a system call may be forbidden, and the parent's keys do no harm. */
+    if (is_sampling())
+        heap_table_clear();
     has_mappings = false;
 }
 
