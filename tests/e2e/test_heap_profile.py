@@ -173,7 +173,7 @@ def test_an_own_allocator_is_said(box, heap, program):
     assert "own allocator" not in messages(heap)
 
 
-@pytest.mark.parametrize("flag", ["--heap-profile=1", "--cpu-profile"])
+@pytest.mark.parametrize("flag", ["--heap-profile=2", "--cpu-profile"])
 def test_results_and_errno_are_unchanged(box, heap, flag):
     trace = box.trace(heap, "results", flags=[flag])
     assert trace.result.stdout == box.run(heap, "results").stdout
