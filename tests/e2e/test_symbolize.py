@@ -223,6 +223,18 @@ def test_a_later_run_fills_in_from_a_build_id_tree(box):
     assert all(frame.places[0][0] == "inlined.c" for frame in frames_of(trace).values())
 
 
+def test_a_later_run_fills_in_from_a_dwo_file(box):
+    trace = trace_at(box, build(box, "-gsplit-dwarf"))
+    (dwo,) = box.dir.glob("*.dwo")
+    dwo.rename(box.dir / "right")
+    os.mkfifo(dwo)
+    symbolize(box, trace)
+    assert ["outer"] in chains(trace) and INLINED not in chains(trace)
+    (box.dir / "right").rename(dwo)
+    symbolize(box, trace)
+    assert INLINED in chains(trace)
+
+
 def test_debug_information_that_dwz_shares(box):
     need("dwz")
     binary, other = build(box), build(box, "-O1", name="other")

@@ -44,22 +44,56 @@ static void add_spans(struct spans *spans, Dwarf_Die *die, size_t index)
             *ARRAY_PUSH(spans) = (struct span){start, end, .rank = index, .index = index};
 }
 
-static void index_units(struct debug_info *info)
+static const char *text_of(Dwarf_Die *die, unsigned name)
 {
+    Dwarf_Attribute attribute;
+
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* Frees the path. */
+static bool is_special_file(char *path)
+{
+    struct stat info;
+    bool is_special = stat(path, &info) == 0 && !S_ISREG(info.st_mode);
+
+    free(path);
+    return is_special;
+}
+
+/* libdw finds and checks a .dwo file by itself, but would wait for ever at a FIFO. */
+static bool find_split(const struct elf_file *file, Dwarf_Die *root, Dwarf_Die *split)
+{
+    const char *name = text_of(root, DW_AT_dwo_name), *folder = text_of(root, DW_AT_comp_dir);
+    char real[PATH_MAX];
+
+    name = name ? name : text_of(root, DW_AT_GNU_dwo_name);
+    folder = folder ? folder : ".";
+    if (!name || !realpath(file->path, real))
+        return false;
+    real[path_base(real) - real] = '\0';
+
+    const char *beside = *name == '/' ? "" : real;
+    return !is_special_file(mem_printf("%s%s", beside, name)) &&
+           !is_special_file(mem_printf("%s%s/%s", *folder == '/' ? "" : real, folder, name)) &&
+           dwarf_cu_info(root->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 && split->addr;
+}
+
+static void index_units(struct debug_info *info, const struct elf_file *file)
+{
+    Dwarf_CU *unit = NULL;
     Dwarf_Die root, split;
     uint8_t type;
     int status;
 
-    for (Dwarf_CU *unit = NULL;
-         (status = dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &root, &split)) == 0;) {
+    while ((status = dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &root, NULL)) == 0) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
-        info->lacks_units |= type == DW_UT_skeleton && !split.addr;
+
+        bool is_split = type == DW_UT_skeleton && find_split(file, &root, &split);
+        info->lacks_units |= type == DW_UT_skeleton && !is_split;
         add_spans(&info->unit_spans, &root, info->units.count);
-        *ARRAY_PUSH(&info->units) = (struct debug_unit){
-            .root = root,
-            .contents = type == DW_UT_skeleton && split.addr ? split : root,
-        };
+        *ARRAY_PUSH(&info->units) = (struct debug_unit){root, .contents = is_split ? split : root};
     }
     info->is_damaged = status < 0 || info->unit_spans.count == 0;
     spans_sort(&info->unit_spans);
@@ -71,7 +105,7 @@ void debug_info_open(struct debug_info *info, const struct elf_file *file,
     *info = (struct debug_info){.pool = pool};
     info->dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
     if (info->dwarf && attach_shared(info, file, search)) {
-        index_units(info);
+        index_units(info, file);
     } else {
         dwarf_end(info->dwarf);
         info->dwarf = NULL;
@@ -131,13 +165,6 @@ static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *call, in
             return true;
     } while (dwarf_siblingof(&die, &die) == 0);
     return false;
-}
-
-static const char *text_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static bool number_of(Dwarf_Die *die, unsigned name, Dwarf_Word *number)
