@@ -16,6 +16,7 @@ static int timers[MAX_TIMERS];
 static STACKS_PER_THREAD struct {
     int *slot;
     bool paused;
+    int64_t counted_ns; /* its CPU clock at the start, plus the ticks taken since */
 } thread;
 
 int64_t cpu_choose_period(int64_t hz)
@@ -73,6 +74,7 @@ void cpu_begin_thread(void)
     if (!thread.slot)
         SYS(timer_delete, timer);
     SYS(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
+    thread.counted_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread.paused = true;
     cpu_pause_thread(mask & SYS_SIGNAL_BIT(CPU_SIGNAL));
 }
@@ -110,6 +112,18 @@ void cpu_stop(void)
         delete_timer(&timers[i]);
 }
 
+/* A thread that shares its core can be there for more ticks than its share: 15% more was seen. The
+ * margin leaves short threads, which are caught by chance, unbiased. */
+static bool has_earned_tick(void)
+{
+    int64_t used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    if (thread.counted_ns > used_ns + used_ns / 64 + tick_ns)
+        return false;
+    thread.counted_ns += tick_ns;
+    return true;
+}
+
 /* Counting ticks would miss every short program. */
 static bool keeps_tick(int64_t period_ns)
 {
@@ -128,7 +142,7 @@ bool cpu_take_signal(const siginfo_t *info)
         return false;
     if (!stacks_sampling())
         cpu_end_thread();
-    else if (keeps_tick(body.cpu_ns))
+    else if (has_earned_tick() && keeps_tick(body.cpu_ns))
         stacks_send(RECORD_CPU_SAMPLE, &body, sizeof body, true);
     return true;
 }
