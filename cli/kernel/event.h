@@ -1,0 +1,74 @@
+/* event: one event of a kernel trace, whichever reader it came from. */
+#pragma once
+
+#include "shared/base/error.h"
+#include "shared/trace/writer.h"
+
+#define KERNEL_NO_ID (-1)
+
+enum kernel_event_kind {
+    KERNEL_OTHER, /* it counts only for the trace's first and last times */
+    KERNEL_SWITCH,
+    KERNEL_SPAN_BEGIN,
+    KERNEL_SPAN_END,
+    KERNEL_FORK,
+    KERNEL_EXEC,
+    KERNEL_EXIT,
+    KERNEL_THREAD_STATE, /* the tracer's list of the threads that were there before it */
+};
+
+/* Each is its letter in schedN.json. */
+enum span_class {
+    SPAN_RUNNING = 's',
+    SPAN_ERLANG_PROCESS = 'p',
+    SPAN_PORT = 't',
+    SPAN_SYSTEM_CALL = 'c',
+    SPAN_HARD_IRQ = 'h',
+    SPAN_SOFT_IRQ = 'f',
+};
+
+/* Ids that the event lacks are KERNEL_NO_ID, and texts are empty. */
+struct kernel_thread {
+    int64_t tid, pid;
+    const char *name;
+};
+
+/* Its texts are valid only while it is being handled. */
+struct kernel_event {
+    int64_t time_ns; /* since the epoch; for a bare time of day, since the first day's midnight */
+    enum kernel_event_kind kind;
+    enum span_class span_class;
+    int64_t cpu;
+    int64_t context_tid; /* vtid */
+    /* Who leaves the CPU, forks, calls exec, exits or is listed; and who comes on, is made, or is
+     * the listed thread's parent. */
+    struct kernel_thread subject, other;
+    /* A span's name (the call, the IRQ, the Erlang process), or the file given to exec. */
+    const char *text;
+    int64_t number; /* an IRQ's or soft IRQ's; or KERNEL_NO_ID */
+};
+
+struct kernel_sink {
+    void (*handle)(void *context, const struct kernel_event *event);
+    void *context;
+    bool switches_only;              /* all else may come as KERNEL_OTHER, which is faster */
+    const struct progress *progress; /* may be NULL */
+};
+
+/* What a reader found out on the way. */
+struct kernel_input_facts {
+    uint64_t events, lost_events, lost_packets, skipped_lines;
+    uint64_t first_skipped_line;
+    bool has_dates;
+    char host[72]; /* or empty */
+};
+
+/* What an event of that name is, for both readers. `*text` is set to a system call's own name. */
+enum kernel_event_kind kernel_event_classify(const char *name, size_t length,
+                                             enum span_class *span_class, const char **text);
+/* Reads the text of babeltrace 1 or 2. `name` is for messages. */
+bool kernel_read_text(int fd, const char *name, const struct kernel_sink *sink,
+                      struct kernel_input_facts *facts, struct error *err);
+/* Reads every CTF trace under the folder, merged by time. */
+bool kernel_read_ctf(const char *folder, const struct kernel_sink *sink,
+                     struct kernel_input_facts *facts, struct error *err);
