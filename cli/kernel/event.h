@@ -66,6 +66,8 @@ struct kernel_input_facts {
 /* What an event of that name is, for both readers. `*text` is set to a system call's own name. */
 enum kernel_event_kind kernel_event_classify(const char *name, size_t length,
                                              enum span_class *span_class, const char **text);
+/* Words what was lost or skipped as one line. False if nothing was. */
+bool kernel_input_warning(const struct kernel_input_facts *facts, struct error *warning);
 /* Reads the text of babeltrace 1 or 2. `name` is for messages. */
 bool kernel_read_text(int fd, const char *name, const struct kernel_sink *sink,
                       struct kernel_input_facts *facts, struct error *err);
