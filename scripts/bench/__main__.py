@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "sample": per_sample.run,
     "idle": per_sample.idle,
     "memory": small_costs.root_memory,
+    "journal": small_costs.journal_writers,
     "scale": scale.processes,
     "counters": scale.counters,
     "configure": builds.configure,

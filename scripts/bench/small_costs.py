@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from bench.measure import Bench, Estimate, estimate, verdict
 from harness.product import LIBRARY
@@ -58,3 +59,16 @@ def root_memory(bench: Bench) -> bool:
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
     return verdict(added_by_launcher(bench, 1, measure, "--interval", "0.001").median, 4, "{} MiB")
+
+
+def journal_writers(bench: Bench) -> bool:
+    print("Thousands of records a second that one journal takes from writers that do nothing else")
+    loop, total = bench.compile("append_loop"), 128_000
+
+    def measure(writers: int) -> float:
+        return total / 1e3 / bench.time((loop, "j", str(writers), str(total // writers))).wall_s
+
+    rows = {f"{writers} writers": partial(measure, writers) for writers in (1, 2, 64)}
+    for name, rates in bench.interleave(rows, 6, warm_up=False).items():
+        print(f"{name}: {estimate(rates):.0f}")
+    return True
