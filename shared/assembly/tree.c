@@ -1,5 +1,6 @@
 /* Makes one tree of the programs, in order of start. */
 #include "shared/assembly/processes.h"
+#include "shared/model/order.h"
 
 #include <stdlib.h>
 
@@ -104,30 +105,13 @@ static int by_start(const void *left, const void *right)
                                       : COMPARE(a->rank, b->rank);
 }
 
-/* In place, as a second copy of a million programs would be most of the memory used. */
 static void move_programs(struct build *build, const struct place *places)
 {
-    struct program *programs = build->programs.items;
-    size_t count = build->programs.count;
-    uint32_t *destination = mem_alloc(count, sizeof *destination);
+    uint32_t *destination = mem_alloc(build->programs.count, sizeof *destination);
 
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < build->programs.count; i++)
         destination[places[i].program] = i;
-    profile_move_programs(&build->profile, destination);
-    for (uint32_t i = 0; i < count; i++)
-        if (programs[i].parent != NO_PROGRAM)
-            programs[i].parent = destination[programs[i].parent];
-    for (uint32_t i = 0; i < count; i++) {
-        while (destination[i] != i) {
-            uint32_t other = destination[i];
-            struct program displaced = programs[other];
-
-            programs[other] = programs[i];
-            programs[i] = displaced;
-            destination[i] = destination[other];
-            destination[other] = other;
-        }
-    }
+    order_move_programs(build, destination);
     free(destination);
 }
 

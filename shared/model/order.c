@@ -62,9 +62,13 @@ static int compare_ranks(const void *left, const void *right)
     return a->depth != b->depth ? COMPARE(a->depth, b->depth) : COMPARE(a->index, b->index);
 }
 
-/* In place, because programs are most of a large build's memory. Uses up `places`. */
-static void move_programs(struct program *programs, uint32_t *places, uint32_t count)
+/* In place, because programs are most of a large build's memory. */
+void order_move_programs(struct build *build, uint32_t *places)
 {
+    struct program *programs = build->programs.items;
+    uint32_t count = (uint32_t)build->programs.count;
+
+    profile_move_programs(&build->profile, places);
     for (uint32_t i = 0; i < count; i++)
         if (programs[i].parent != NO_PROGRAM)
             programs[i].parent = places[programs[i].parent];
@@ -95,8 +99,7 @@ void order_programs(struct build *build)
     mem_sort(ranks, count, sizeof *ranks, compare_ranks);
     for (uint32_t i = 0; i < count; i++)
         indexes[ranks[i].index] = i;
-    profile_move_programs(&build->profile, indexes);
-    move_programs(build->programs.items, indexes, count);
+    order_move_programs(build, indexes);
     free(ranks);
     free(indexes);
 }

@@ -7,6 +7,8 @@
  * cut, and a child that starts before its parent is made to start with it; both add a warning.
  * The profile's samples follow their programs. */
 void order_programs(struct build *build);
+/* Moves each program to its index in `places`, which is used up, with all that refers to it. */
+void order_move_programs(struct build *build, uint32_t *places);
 /* Sorts points that were pushed directly. */
 void order_points(struct counter *counter);
 /* Also thins them, as counter_add would have. */
