@@ -19,7 +19,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(2))
 
 SHARED_SOURCES := $(call sources,shared)
 SYMBOLS_SOURCES := $(call sources,cli/symbols/library)
-CLI_SOURCES := $(filter-out cli/main.c $(SYMBOLS_SOURCES),$(call sources,cli))
+CTF_SOURCES := $(call sources,cli/kernel/ctf)
+CLI_SOURCES := $(filter-out cli/main.c $(SYMBOLS_SOURCES) $(CTF_SOURCES),$(call sources,cli))
 UNIT_SOURCES := $(call sources,tests/unit)
 
 .PHONY: all clean unit
@@ -54,7 +55,7 @@ $(BUILD)/tests/unit: $(call objects,tool,$(UNIT_SOURCES)) $(BUILD)/obj/tool.a
 unit: $(BUILD)/tests/unit
 	$< $(ONLY)
 
-# The reader of binaries, which the tool loads on demand. Everything else builds without it.
+# The readers of binaries and of CTF, which the tool loads on demand. All else builds without them.
 
 can_link = $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) $(CPPFLAGS) $(LDFLAGS) -x c - $(1) -o /dev/null 2>/dev/null && echo yes)
@@ -67,6 +68,18 @@ ifeq ($(call can_link,$(SYMBOLS_LIBS)),yes)
 all: $(BUILD)/lib/proctrace/symbols.so
 else
 $(info Building without function names, which need libdw and libiberty: see scripts/setup.)
+endif
+
+CTF_LIBS := -lbabeltrace2
+
+$(BUILD)/lib/proctrace/ctf.so: $(call objects,root,$(CTF_SOURCES) cli/kernel/event.c) \
+		$(BUILD)/obj/root.a
+	$(LINK_ROOT_LIBRARY) $(CTF_LIBS)
+
+ifeq ($(call can_link,$(CTF_LIBS)),yes)
+all: $(BUILD)/lib/proctrace/ctf.so
+else
+$(info Building without the reader of CTF, which needs libbabeltrace2: see scripts/setup.)
 endif
 
 clean:

@@ -6,6 +6,7 @@
 #include "shared/base/path.h"
 #include "shared/session/folder.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -77,4 +78,27 @@ char *install_preload_list(const char *probe)
     buffer_add(&list, probe);
     free(copy);
     return list.data;
+}
+
+void *install_load(const struct private_library *library, struct error *err)
+{
+    char folder[PATH_MAX];
+
+    if (!find_library_folder(folder, err))
+        return NULL;
+
+    char *path = mem_printf("%s/proctrace/%s", folder, library->file);
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *function = handle ? dlsym(handle, library->function) : NULL;
+
+    if (!function && access(path, F_OK) != 0)
+        error_format(err,
+                     "cannot %s, as proctrace was built without %s: install %s (or run "
+                     "scripts/setup), then run make",
+                     library->purpose, library->dependency, library->packages);
+    else if (!function)
+        error_format(err, "cannot %s (is %s installed?): %s", library->purpose, library->dependency,
+                     dlerror());
+    free(path);
+    return function;
 }

@@ -10,3 +10,12 @@
 bool install_find_probe(char path[PATH_MAX], struct error *err);
 /* The current LD_PRELOAD with `probe` at its end, in place of any other probe. Free it. */
 char *install_preload_list(const char *probe);
+
+/* A part of proctrace that is optional at build time, and that only its users pay to load. */
+struct private_library {
+    const char *file, *function;
+    const char *purpose, *dependency, *packages; /* for messages */
+};
+
+/* Returns the library's function, which stays loaded; or NULL, and says what to install. */
+void *install_load(const struct private_library *library, struct error *err);

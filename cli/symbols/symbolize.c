@@ -2,12 +2,9 @@
 
 #include "cli/install.h"
 #include "cli/symbols/library/lookup.h"
-#include "shared/base/path.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct job {
     struct build *build;
@@ -16,26 +13,13 @@ struct job {
     struct search search;
 };
 
-/* It stays loaded. */
-static lookup_function *load_library(struct error *err)
-{
-    char probe[PATH_MAX];
-
-    if (!install_find_probe(probe, err))
-        return NULL;
-
-    char *path = mem_printf("%.*s" LOOKUP_LIBRARY, (int)(path_base(probe) - probe), probe);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    lookup_function *function = library ? (lookup_function *)dlsym(library, "lookup_frames") : NULL;
-
-    if (access(path, F_OK) != 0)
-        error_format(err, "cannot name functions, as proctrace was built without libdw: install "
-                          "libdw-dev and libiberty-dev (or run scripts/setup), then run make");
-    else if (!function)
-        error_format(err, "cannot name functions (is libdw installed?): %s", dlerror());
-    free(path);
-    return function;
-}
+static const struct private_library library = {
+    .file = LOOKUP_LIBRARY,
+    .function = "lookup_frames",
+    .purpose = "name functions",
+    .dependency = "libdw",
+    .packages = "libdw-dev and libiberty-dev",
+};
 
 static int detail_of(const struct frame *frame)
 {
@@ -120,7 +104,7 @@ bool symbolize_build(struct build *build, const struct symbolize_options *option
         if (frame->module != NO_MODULE && !profile->modules.items[frame->module].symbolized)
             pending[count++] = frame;
     }
-    if (count > 0 && (job.look_up = load_library(err))) {
+    if (count > 0 && (job.look_up = (lookup_function *)install_load(&library, err))) {
         add_folders(&job, options->binary_path);
         add_folders(&job, getenv("PERFETTO_BINARY_PATH"));
         add_folders(&job, "/usr/lib/debug");

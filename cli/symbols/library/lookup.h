@@ -5,7 +5,7 @@
 #include "shared/base/pool.h"
 #include "shared/model/profile.h"
 
-#define LOOKUP_LIBRARY "proctrace/symbols.so"
+#define LOOKUP_LIBRARY "symbols.so"
 
 /* Where binaries and their debug files may be, besides the paths that were recorded. */
 struct search {
