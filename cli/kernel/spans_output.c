@@ -1,0 +1,110 @@
+#include "cli/kernel/spans_output.h"
+
+#include "shared/trace/event.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DECIMALS 9
+
+/* By hand, because a double would lose nanoseconds and printf would take most of the run. */
+static void add_seconds(struct buffer *list, const char *key, int64_t ns)
+{
+    char text[24], *end = text + sizeof text, *start = end;
+
+    for (int place = 0; place <= DECIMALS || ns > 0; place++, ns /= 10) {
+        if (place == DECIMALS)
+            *--start = '.';
+        *--start = (char)('0' + ns % 10);
+    }
+    buffer_add(list, key);
+    buffer_append(list, start, (size_t)(end - start));
+}
+
+static void add_pid(struct buffer *list, const char *pid)
+{
+    json_t *value = trace_json_text(pid);
+    char *text = json_dumps(value, JSON_ENCODE_ANY);
+
+    if (!text)
+        mem_exhausted();
+    buffer_add(list, ", \"pid\": ");
+    buffer_add(list, text);
+    free(text);
+    json_decref(value);
+}
+
+static void add_slice(void *context, const struct kernel_slice *slice)
+{
+    struct spans_output *output = context;
+    struct buffer *list = &output->lists[map_get(&output->map->by_tid, (uint64_t)slice->tid)];
+
+    output->slices++;
+    for (size_t i = 0; i < slice->span_count; i++) {
+        const struct kernel_span *span = &slice->spans[i];
+
+        if (list->size > 0)
+            buffer_add(list, ",\n");
+        add_seconds(list, "{\"t\": ", span->start_ns - output->tracker.first_ns);
+        add_seconds(list, ", \"dt\": ", span->end_ns - span->start_ns);
+        buffer_add(list, ", \"cl\": \"");
+        buffer_add_char(list, (char)span->span_class);
+        buffer_add_char(list, '"');
+        if (span->span_class == SPAN_ERLANG_PROCESS)
+            add_pid(list, span->name);
+        buffer_add_char(list, '}');
+    }
+}
+
+void spans_output_init(struct spans_output *output, const struct scheduler_map *map)
+{
+    *output = (struct spans_output){
+        .map = map,
+        .tracker = {.handle = add_slice, .context = output, .chosen = &map->by_tid},
+        .lists = mem_alloc(map->numbers.count, sizeof *output->lists),
+    };
+}
+
+/* Whole or not at all. */
+static bool write_list(const struct buffer *list, const char *path, struct error *err)
+{
+    char *draft = mem_printf("%s.%d.tmp", path, (int)getpid());
+    FILE *file = fopen(draft, "we");
+    bool written = file && fputs("{\"data\":[\n", file) >= 0 &&
+                   fwrite(list->data, list->size, 1, file) == 1 && fputs("\n]}\n", file) >= 0;
+
+    if (file && fclose(file) != 0)
+        written = false;
+    if (!written || rename(draft, path) != 0) {
+        written = error_from_errno(err, "cannot write '%s'", path);
+        unlink(draft);
+    }
+    free(draft);
+    return written;
+}
+
+bool spans_output_write(const struct spans_output *output, const char *folder, struct error *err)
+{
+    bool written = true;
+
+    for (size_t i = 0; i < output->map->numbers.count && written; i++) {
+        char *path = mem_printf("%s/sched%" PRIu64 ".json", folder, output->map->numbers.items[i]);
+
+        if (output->lists[i].size > 0)
+            written = write_list(&output->lists[i], path, err);
+        else
+            unlink(path);
+        free(path);
+    }
+    return written;
+}
+
+void spans_output_free(struct spans_output *output)
+{
+    for (size_t i = 0; i < output->map->numbers.count; i++)
+        buffer_free(&output->lists[i]);
+    free(output->lists);
+    span_tracker_free(&output->tracker);
+}

@@ -1,0 +1,20 @@
+/* spans_output: the schedN.json files. They are written at the end, so that bad input leaves the
+ * old ones as they were. */
+#pragma once
+
+#include "cli/kernel/map_file.h"
+#include "cli/kernel/spans.h"
+#include "shared/base/buffer.h"
+
+struct spans_output {
+    const struct scheduler_map *map;
+    struct span_tracker tracker; /* feed this */
+    struct buffer *lists;        /* one for each scheduler of the map */
+    uint64_t slices;
+};
+
+/* The output must not move afterwards. */
+void spans_output_init(struct spans_output *output, const struct scheduler_map *map);
+/* Also removes an earlier run's file for a scheduler that now has no span. */
+bool spans_output_write(const struct spans_output *output, const char *folder, struct error *err);
+void spans_output_free(struct spans_output *output);
