@@ -75,10 +75,12 @@ static void start(int32_t pid, int32_t parent, const char *tool, long step)
 
 static void end(int32_t pid, int32_t parent, int64_t children_us)
 {
+    struct record_usage own = {.user_us = 200, .system_us = 100};
     struct record_exit exit = {
-        .snapshot = {.self = {200, 100}, .children = {children_us}, 5 * MIB + pid, pid % 97}};
-    struct record_wait wait = {.child_pid = pid, .total = {200 + children_us, 100}};
+        .snapshot = {own, {.user_us = children_us}, 5 * MIB + pid, pid % 97}};
+    struct record_wait wait = {.child_pid = pid, .total = own};
 
+    wait.total.user_us += children_us;
     act_as(pid, parent);
     put(RECORD_EXIT, &exit, sizeof exit, "", 0);
     act_as(parent, ROOT);
