@@ -34,7 +34,7 @@ static const struct {
                      {"child_tid", "child_pid", "child_comm"}},
     [KERNEL_EXEC] = {.subject = {"tid", NULL, NULL}},
     [KERNEL_EXIT] = {.subject = {"tid", NULL, "comm"}},
-    [KERNEL_THREAD_STATE] = {{"tid", "pid", "name"}, {"ppid", "ppid", NULL}},
+    [KERNEL_THREAD_STATE] = {{"tid", "pid", "name"}, {NULL, "ppid", NULL}},
 };
 
 static struct kernel_thread read_thread(const struct text_fields *fields,

@@ -1,0 +1,114 @@
+/* proctrace spans: what chosen threads of a kernel trace did on the CPUs, as schedN.json files. */
+#include "cli/command.h"
+#include "cli/kernel/input.h"
+#include "cli/kernel/spans_output.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "shared/base/path.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OPTION_INPUT,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_INPUT] = {"input", 'i', "PATH", "Read this CTF folder or text file, not standard input",
+                      .variable = NULL},
+    {0},
+};
+
+/* Before the input is read, which may take long and may not be possible again. */
+static bool prepare_folder(const char *folder, struct error *err)
+{
+    char *inside = mem_printf("%s/.", folder);
+    bool ready = path_make_parents(inside, 0777, err);
+
+    if (ready && access(inside, W_OK) != 0)
+        ready = error_from_errno(err, "cannot write in '%s'", folder);
+    free(inside);
+    return ready;
+}
+
+static bool read_spans(const char *input, struct spans_output *output, struct error *err)
+{
+    struct progress_line line;
+    struct kernel_sink sink = {
+        .handle = span_tracker_feed, .context = &output->tracker, .progress = &line.progress};
+    struct kernel_input_facts facts;
+    struct error warning;
+
+    progress_line_start(&line);
+
+    bool complete = kernel_read(input, &sink, &facts, err);
+    progress_line_clear(&line);
+    if (!complete)
+        return false;
+    if (kernel_input_warning(&facts, &warning))
+        message_print("warning: %s", warning.message);
+    if (output->tracker.switches == 0)
+        return error_set(err, "the trace has no sched_switch event; record it with "
+                              "'lttng enable-event --kernel sched_switch'");
+    span_tracker_finish(&output->tracker);
+    if (output->slices == 0)
+        message_print("warning: no thread of the map ran in this trace, so no file is written");
+    return true;
+}
+
+static bool write_spans(const char *input, const struct scheduler_map *map, const char *folder,
+                        struct error *err)
+{
+    struct spans_output output;
+
+    if (map->ignored_lines > 0)
+        message_print("warning: ignored %" PRIu64 " line%s of the map (%sline %" PRIu64
+                      "); each should be SCHEDULER TID",
+                      map->ignored_lines, map->ignored_lines > 1 ? "s" : "",
+                      map->ignored_lines > 1 ? "the first is " : "", map->first_ignored_line);
+    spans_output_init(&output, map);
+
+    bool written = read_spans(input, &output, err) && spans_output_write(&output, folder, err);
+    spans_output_free(&output);
+    return written;
+}
+
+static int run_spans(const struct arguments *arguments, struct error *err)
+{
+    const char *input = arguments->values[OPTION_INPUT] ? arguments->values[OPTION_INPUT] : "-";
+    const char *folder = arguments->operand_count > 1 ? arguments->operands[1] : "default";
+    struct scheduler_map map;
+
+    if (strcmp(input, "-") == 0 && isatty(STDIN_FILENO)) {
+        error_format(err, "no trace to read: pipe babeltrace's text in, or give --input PATH");
+        return STATUS_USAGE;
+    }
+    if (!*folder) {
+        error_format(err, "OUTDIR is empty");
+        return STATUS_USAGE;
+    }
+
+    bool written = scheduler_map_read(arguments->operands[0], &map, err) &&
+                   prepare_folder(folder, err) && write_spans(input, &map, folder, err);
+    scheduler_map_free(&map);
+    return written ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command command_spans = {
+    .name = "spans",
+    .operands = "MAPFILE [OUTDIR]",
+    .summary = "List what chosen threads of an LTTng kernel trace did",
+    .details =
+        "Reads the text of babeltrace 1 or 2 on standard input. MAPFILE has a line\n"
+        "'SCHEDULER TID' for each thread to follow. OUTDIR (default: 'default') gets a\n"
+        "schedN.json for each scheduler N that ran, with its spans: on a CPU, Erlang process,\n"
+        "port tasks, system call, hard IRQ and soft IRQ.",
+    .examples = "babeltrace2 my-session | proctrace spans map.txt out\n"
+                "proctrace spans --input my-session map.txt out",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 2,
+    .run = run_spans,
+};
