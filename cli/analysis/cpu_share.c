@@ -30,16 +30,23 @@ static uint64_t place_of(uint32_t number, size_t period)
 bool cpu_share_init(struct cpu_share *share, const struct cpu_request *request, int64_t begin_ns,
                     int64_t end_ns, struct error *err)
 {
-    int64_t count = (end_ns - begin_ns - 1) / request->period_ns + 1;
+    *share = (struct cpu_share){.request = *request, .begin_ns = begin_ns};
+    for (size_t i = 0; i < request->name_count; i++)
+        number_of(share, request->names[i], true);
+    return cpu_share_extend(share, end_ns, err);
+}
 
-    *share = (struct cpu_share){.request = *request, .begin_ns = begin_ns, .end_ns = end_ns};
+bool cpu_share_extend(struct cpu_share *share, int64_t end_ns, struct error *err)
+{
+    int64_t count = MAX_OF(end_ns - share->begin_ns - 1, 0) / share->request.period_ns + 1;
+
     if (count > MAX_PERIODS)
         return error_set(err, "%lld periods are over the limit of %d: give a longer --refresh",
                          (long long)count, MAX_PERIODS);
-    share->period_count = (size_t)count;
-    share->busy_ns = mem_alloc(share->period_count, sizeof *share->busy_ns);
-    for (size_t i = 0; i < request->name_count; i++)
-        number_of(share, request->names[i], true);
+    share->end_ns = end_ns;
+    for (; share->period_count < (size_t)count; share->period_count++)
+        share->busy_ns = mem_make_room(share->busy_ns, share->period_count, &share->period_capacity,
+                                       sizeof *share->busy_ns);
     return true;
 }
 

@@ -24,8 +24,9 @@ struct cpu_request {
 struct cpu_share {
     struct cpu_request request;
     int64_t begin_ns, end_ns;
-    int64_t milli_cpus; /* set by the source; a cgroup's quota can be a fraction of a CPU */
-    size_t period_count;
+    int64_t milli_cpus;  /* set by the source; a cgroup's quota can be a fraction of a CPU */
+    bool is_time_of_day; /* set by a source whose times count from a local midnight instead */
+    size_t period_count, period_capacity;
     int64_t *busy_ns;             /* for each period */
     ARRAY(struct cpu_cell) cells; /* in no order; none is zero */
     struct pool names;
@@ -36,6 +37,8 @@ struct cpu_share {
  * Free it either way. */
 bool cpu_share_init(struct cpu_share *share, const struct cpu_request *request, int64_t begin_ns,
                     int64_t end_ns, struct error *err);
+/* Moves the end later, for a source that learns it as it goes. */
+bool cpu_share_extend(struct cpu_share *share, int64_t end_ns, struct error *err);
 void cpu_share_free(struct cpu_share *share);
 /* Spreads `cpu_ns` evenly over an interval, losing none to rounding. A NULL name counts only
  * towards the total. */

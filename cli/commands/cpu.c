@@ -1,8 +1,11 @@
 /* proctrace cpu: CPU share for each program in each period. */
+#include "cli/kernel/cpu.h"
 #include "cli/analysis/cpu_of_build.h"
 #include "cli/arguments.h"
 #include "cli/input/load.h"
+#include "cli/kernel/input.h"
 #include "cli/message.h"
+#include "cli/progress.h"
 #include "cli/views/cpu_chart.h"
 
 #include <math.h>
@@ -10,6 +13,7 @@
 
 #define SHORTEST_PERIOD_S 0.001
 #define LONGEST_PERIOD_S 1e9
+#define KERNEL_NAME_LENGTH 15
 
 enum {
     OPTION_REFRESH,
@@ -36,7 +40,7 @@ static void split_names(const char *list, struct pool *pool, struct cpu_request 
     request->names = names;
 }
 
-static void warn_of_idle_names(const struct cpu_share *share, struct build *build)
+static void warn_of_idle_names(const struct cpu_share *share, bool are_names_cut)
 {
     for (size_t i = 0; i < share->request.name_count; i++) {
         const char *name = share->request.names[i];
@@ -45,30 +49,64 @@ static void warn_of_idle_names(const struct cpu_share *share, struct build *buil
         for (size_t at = 0; at < share->cells.count && !ran; at++)
             ran = strcmp(share->cells.items[at].name, name) == 0;
         if (!ran)
-            build_warn(build, "no program named '%s' used any CPU; --format json lists the names",
-                       name);
+            message_print("warning: no program named '%s' used any CPU; %s", name,
+                          are_names_cut && strlen(name) > KERNEL_NAME_LENGTH
+                              ? "the kernel cuts names to 15 bytes"
+                              : "--format json lists the names");
     }
 }
 
-static bool show(const char *path, const struct cpu_request *request, bool as_json,
-                 struct build *build, struct error *err)
+static void print_share(struct cpu_share *share, bool as_json, bool are_names_cut)
 {
-    struct cpu_share share;
+    (as_json ? cpu_chart_print_json : cpu_chart_print)(stdout, share);
+    fflush(stdout);
+    warn_of_idle_names(share, are_names_cut);
+}
+
+static bool show_build(const char *path, const struct cpu_request *request, bool as_json,
+                       struct error *err)
+{
+    struct cpu_share share = {0};
+    struct build build;
     struct error cause;
 
-    if (!load_build(path, build, &path, err))
-        return false;
+    build_init(&build);
 
-    bool known = cpu_of_build(build, request, &share, &cause);
-    if (known) {
-        warn_of_idle_names(&share, build);
-        (as_json ? cpu_chart_print_json : cpu_chart_print)(stdout, &share);
-    }
-    fflush(stdout);
-    for (size_t i = 0; i < build->warnings.count; i++)
-        message_print("warning: %s", build->warnings.items[i]);
+    bool done = load_build(path, &build, &path, err) &&
+                (cpu_of_build(&build, request, &share, &cause) ||
+                 error_set(err, "cannot chart '%s': %s", path, cause.message));
+    if (done)
+        print_share(&share, as_json, false);
+    for (size_t i = 0; i < build.warnings.count; i++)
+        message_print("warning: %s", build.warnings.items[i]);
     cpu_share_free(&share);
-    return known || error_set(err, "cannot chart '%s': %s", path, cause.message);
+    build_free(&build);
+    return done;
+}
+
+static bool show_kernel_trace(const char *path, const struct cpu_request *request, bool as_json,
+                              struct error *err)
+{
+    struct cpu_share share = {0};
+    struct kernel_cpu analysis = {.share = &share, .request = request};
+    struct progress_line line;
+    struct kernel_sink sink = {kernel_cpu_handle, &analysis, .switches_only = true,
+                               .progress = &line.progress};
+    struct kernel_input_facts facts;
+    struct error cause, warning;
+
+    progress_line_start(&line);
+
+    bool was_read = kernel_read(path, &sink, &facts, err);
+    bool known = kernel_cpu_finish(&analysis, &cause);
+    progress_line_clear(&line);
+    share.is_time_of_day = !facts.has_dates;
+    if (was_read && known)
+        print_share(&share, as_json, true);
+    if (was_read && kernel_input_warning(&facts, &warning))
+        message_print("warning: %s", warning.message);
+    cpu_share_free(&share);
+    return was_read && (known || error_set(err, "cannot chart '%s': %s", path, cause.message));
 }
 
 static int run_cpu(const struct arguments *arguments, struct error *err)
@@ -77,8 +115,9 @@ static int run_cpu(const struct arguments *arguments, struct error *err)
     const char *names = arguments->values[OPTION_NAMES];
     const char *format = arguments->values[OPTION_FORMAT];
     bool as_json = format && strcmp(format, "json") == 0;
+    const char *path = arguments->operands[0];
     double period_s = 1;
-    struct build build;
+    struct pool pool = {0};
 
     if (format && !as_json && strcmp(format, "text") != 0) {
         error_format(err, "--format must be text or json, not '%s'", format);
@@ -95,11 +134,11 @@ static int run_cpu(const struct arguments *arguments, struct error *err)
         .period_ns = llround(fmin(period_s, LONGEST_PERIOD_S) * NS_PER_S),
         .all_names = as_json && !names,
     };
-    build_init(&build);
-    split_names(names ? names : "", &build.pool, &request);
+    split_names(names ? names : "", &pool, &request);
 
-    bool shown = show(arguments->operands[0], &request, as_json, &build, err);
-    build_free(&build);
+    bool shown = path && kernel_recognizes(path) ? show_kernel_trace(path, &request, as_json, err)
+                                                 : show_build(path, &request, as_json, err);
+    pool_free(&pool);
     return shown ? STATUS_OK : STATUS_FAILED;
 }
 
@@ -110,9 +149,11 @@ const struct command command_cpu = {
     .details =
         "A program's share is of one core, so it can pass 100. The total is of all the cores\n"
         "that the build could use. PATH is a trace or a folder of traces; it defaults to\n"
-        "proctrace.json, else the newest trace in PROCTRACE_DIR.",
+        "proctrace.json, else the newest trace in PROCTRACE_DIR. It may also be an LTTng\n"
+        "kernel trace: a CTF folder, or the text of babeltrace.",
     .examples = "proctrace cpu --names cc1,ld\n"
-                "proctrace cpu -r 0.25 --format json build.json.gz",
+                "proctrace cpu -r 0.25 --format json build.json.gz\n"
+                "proctrace cpu ~/lttng-traces/my-session",
     .options = options,
     .max_operands = 1,
     .run = run_cpu,

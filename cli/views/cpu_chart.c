@@ -32,16 +32,22 @@ static void repeat(FILE *out, const char *text, int count)
         fputs(text, out);
 }
 
-static void print_row(FILE *out, int64_t value, int64_t largest, int width, int64_t end_ns)
+static struct tm end_of(const struct cpu_share *share, size_t period)
+{
+    time_t seconds = (time_t)(cpu_share_boundary_ns(share, period + 1) / NS_PER_S);
+    struct tm local = {0};
+
+    (share->is_time_of_day ? gmtime_r : localtime_r)(&seconds, &local);
+    return local;
+}
+
+static void print_row(FILE *out, int64_t value, int64_t largest, int width, struct tm local)
 {
     int room = BAR_AND_VALUE_WIDTH - width;
     int blocks = largest > 0 ? (int)((__int128)value * room / largest) : 0;
-    time_t seconds = (time_t)(end_ns / NS_PER_S);
-    struct tm local = {0};
     char text[VALUE_SIZE];
 
     format_value(text, value);
-    localtime_r(&seconds, &local);
     repeat(out, "\u2588", blocks);
     fprintf(out, "%*s %%  %02d:%02d:%02d\n", BAR_AND_VALUE_WIDTH + GAP_WIDTH - blocks, text,
             local.tm_hour, local.tm_min, local.tm_sec);
@@ -67,8 +73,7 @@ static void print_chart(FILE *out, struct cpu_share *share, const char *name)
     repeat(out, "#", RULE_WIDTH);
     fputc('\n', out);
     for (size_t i = 0; i < share->period_count; i++)
-        print_row(out, cpu_share_hundredths(share, name, i), largest, width,
-                  cpu_share_boundary_ns(share, i + 1));
+        print_row(out, cpu_share_hundredths(share, name, i), largest, width, end_of(share, i));
 }
 
 void cpu_chart_print(FILE *out, struct cpu_share *share)
