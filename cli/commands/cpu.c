@@ -63,6 +63,16 @@ static void print_share(struct cpu_share *share, bool as_json, bool are_names_cu
     warn_of_idle_names(share, are_names_cut);
 }
 
+static bool load(const char **path, struct build *build, struct error *err)
+{
+    struct error cause;
+
+    return load_build(*path, build, path, &cause) ||
+           error_set(err, "%s%s", cause.message,
+                     strstr(cause.message, "no trace in the folder") ? ", and no CTF metadata"
+                                                                     : "");
+}
+
 static bool show_build(const char *path, const struct cpu_request *request, bool as_json,
                        struct error *err)
 {
@@ -72,9 +82,9 @@ static bool show_build(const char *path, const struct cpu_request *request, bool
 
     build_init(&build);
 
-    bool done = load_build(path, &build, &path, err) &&
-                (cpu_of_build(&build, request, &share, &cause) ||
-                 error_set(err, "cannot chart '%s': %s", path, cause.message));
+    bool done =
+        load(&path, &build, err) && (cpu_of_build(&build, request, &share, &cause) ||
+                                     error_set(err, "cannot chart '%s': %s", path, cause.message));
     if (done)
         print_share(&share, as_json, false);
     for (size_t i = 0; i < build.warnings.count; i++)

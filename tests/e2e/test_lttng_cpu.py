@@ -155,16 +155,23 @@ def test_bad_traces(box, stream, edit, cause):
 
 
 @needs_ctf
-def test_a_real_stream_cut_short(box):
+@pytest.mark.parametrize("name", ["channel0_1", "metadata"])
+def test_a_real_file_cut_short(box, name):
     shutil.copytree(reference("lttng/traces/arm-2.5"), box.dir / "t", copy_function=shutil.copyfile)
-    stream = box.dir / "t/channel0_1"
-    stream.write_bytes(stream.read_bytes()[:5000])
+    path = box.dir / "t" / name
+    path.write_bytes(path.read_bytes()[:5000])
     message = refusal(box, "t")
-    assert "cut short" in message and "channel0_1" in message
+    assert "cut short" in message and name in message
+
+
+@needs_ctf
+def test_a_packet_size_that_makes_the_library_abort(box):
+    write_ctf(box, "t", FIRST[:40] + struct.pack("<Q", 1 << 63) + FIRST[48:])
+    assert "damaged" in box.proctrace("cpu", "t", status=1).stderr
 
 
 def test_an_empty_folder(box):
-    assert "no trace" in refusal(box, box.dir)
+    assert "no CTF metadata" in refusal(box, box.dir)
 
 
 def test_without_the_library_ctf_says_what_to_install(box):

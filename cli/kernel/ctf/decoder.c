@@ -51,6 +51,7 @@ static const struct {
     {KERNEL_THREAD_STATE, .names = {[SUBJECT_TID] = "tid",
                                     [SUBJECT_PID] = "pid",
                                     [SUBJECT_NAME] = "name",
+                                    [OTHER_TID] = "ppid",
                                     [OTHER_PID] = "ppid"}},
     {KERNEL_SPAN_BEGIN, SPAN_HARD_IRQ, {[NUMBER] = "irq", [TEXT] = "name"}},
     {KERNEL_SPAN_END, SPAN_HARD_IRQ, {[NUMBER] = "irq"}},

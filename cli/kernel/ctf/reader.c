@@ -1,5 +1,6 @@
 /* The graph: a source for each trace, a muxer that merges their streams by time, and our sink. */
 #include "cli/kernel/ctf/decoder.h"
+#include "cli/kernel/ctf/guard.h"
 #include "shared/base/pool.h"
 
 #include <stdlib.h>
@@ -17,16 +18,29 @@ struct reading {
     struct pool pool;
 };
 
+/* The library ends its messages with addresses and such, as in "Cause: name=value, ...". */
+static int length_without_details(const char *message)
+{
+    const char *equals = strchr(message, '='), *colon = NULL;
+
+    if (equals)
+        colon = memrchr(message, ':', (size_t)(equals - message));
+    return (int)(colon ? (size_t)(colon - message) : strlen(message));
+}
+
 /* Adds the library's own words for the first cause. */
 static bool fail(struct error *err, const char *path, const char *reason)
 {
     const bt_error *error = bt_current_thread_take_error();
 
-    if (error && bt_error_get_cause_count(error) > 0)
-        error_format(err, "cannot read the CTF trace '%s': %s (libbabeltrace2: %s)", path, reason,
-                     bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)));
-    else
+    if (error && bt_error_get_cause_count(error) > 0) {
+        const char *cause = bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0));
+
+        error_format(err, "cannot read the CTF trace '%s': %s (libbabeltrace2: %.*s)", path, reason,
+                     length_without_details(cause), cause);
+    } else {
         error_format(err, "cannot read the CTF trace '%s': %s", path, reason);
+    }
     if (error)
         bt_error_release(error);
     return false;
@@ -198,12 +212,17 @@ bool ctf_read(const struct ctf_job *job, struct error *err)
     struct reading reading = {.decoder.job = job};
 
     bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+    for (size_t i = 0; i < job->trace_count; i++)
+        if (guard_is_metadata_cut(job->traces[i]))
+            return fail(err, job->traces[i], "its metadata is cut short");
 
+    struct sigaction on_abort = guard_against_aborts();
     bool done = find_plugins(&reading, err) && build_graph(&reading, err);
     if (done && bt_graph_run(reading.graph) != BT_GRAPH_RUN_STATUS_OK)
         done = fail(err, job->folder,
                     reading.lacks_time ? "an event has no usable time"
                                        : "a stream is cut short, damaged or on another clock");
+    sigaction(SIGABRT, &on_abort, NULL);
     decoder_free(&reading.decoder);
     bt_graph_put_ref(reading.graph);
     bt_plugin_set_put_ref(reading.plugins);
