@@ -1,17 +1,11 @@
 #include "cli/kernel/spans.h"
 
+#include "cli/kernel/spans_backlog.h"
+
 #include <stdlib.h>
 
 #define IDLE_TID 0
 #define NOT_RUNNING MAP_ABSENT
-
-/* An event that opens or closes a span. */
-struct edge {
-    int64_t time_ns, context_tid, number;
-    const char *name;
-    enum span_class span_class;
-    bool opens;
-};
 
 struct tracked_thread {
     int64_t tid;
@@ -24,8 +18,8 @@ struct tracked_thread {
 struct tracked_cpu {
     int64_t id;
     bool has_switched;
-    ARRAY(struct edge) early; /* only the first switch tells whose they are */
-    uint32_t thread;          /* an index, or NOT_RUNNING */
+    struct span_backlog early;
+    uint32_t thread; /* an index, or NOT_RUNNING */
     const char *thread_name;
     ARRAY(struct kernel_span) spans;
     ARRAY(size_t) open; /* indexes of spans, outermost first */
@@ -107,7 +101,7 @@ static void close_innermost(struct tracked_cpu *cpu, enum span_class span_class,
 }
 
 static void apply_edge(const struct span_tracker *tracker, struct tracked_cpu *cpu,
-                       const struct edge *edge)
+                       const struct span_edge *edge)
 {
     bool never_nests =
         edge->span_class == SPAN_ERLANG_PROCESS || edge->span_class == SPAN_SYSTEM_CALL;
@@ -171,8 +165,8 @@ static void replay_first_slice(struct span_tracker *tracker, struct tracked_cpu 
                            : find_thread(tracker, cpu, leaving->tid, tracker->first_ns);
 
     begin_slice(tracker, cpu, index, tracker->first_ns);
-    for (size_t i = 0; i < cpu->early.count && cpu->early.items[i].time_ns <= end_ns; i++)
-        apply_edge(tracker, cpu, &cpu->early.items[i]);
+    for (struct span_edge edge; span_backlog_take(&cpu->early, &edge) && edge.time_ns <= end_ns;)
+        apply_edge(tracker, cpu, &edge);
     cpu->thread_name = leaving->name;
     end_slice(tracker, cpu, end_ns);
 }
@@ -185,8 +179,7 @@ static void take_switch(struct span_tracker *tracker, const struct kernel_event 
     if (!cpu->has_switched) {
         if (is_followed(tracker, event->subject.tid))
             replay_first_slice(tracker, cpu, &event->subject);
-        free(cpu->early.items);
-        cpu->early.items = NULL;
+        span_backlog_free(&cpu->early);
         cpu->has_switched = true;
     }
     if (cpu->thread != NOT_RUNNING && tracker->threads.items[cpu->thread].tid == event->subject.tid)
@@ -212,7 +205,7 @@ static void take_edge(struct span_tracker *tracker, const struct kernel_event *e
     if (cpu->has_switched && cpu->thread == NOT_RUNNING)
         return;
 
-    struct edge edge = {
+    struct span_edge edge = {
         .time_ns = tracker->last_ns,
         .context_tid = event->context_tid,
         .number = event->number,
@@ -223,7 +216,7 @@ static void take_edge(struct span_tracker *tracker, const struct kernel_event *e
     if (cpu->has_switched)
         apply_edge(tracker, cpu, &edge);
     else
-        *ARRAY_PUSH(&cpu->early) = edge;
+        span_backlog_add(&cpu->early, &edge);
 }
 
 void span_tracker_feed(void *context, const struct kernel_event *event)
@@ -264,7 +257,7 @@ void span_tracker_finish(struct span_tracker *tracker)
 void span_tracker_free(struct span_tracker *tracker)
 {
     for (size_t i = 0; i < tracker->cpus.count; i++) {
-        free(tracker->cpus.items[i].early.items);
+        span_backlog_free(&tracker->cpus.items[i].early);
         free(tracker->cpus.items[i].spans.items);
         free(tracker->cpus.items[i].open.items);
     }

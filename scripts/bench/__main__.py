@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import builds, ctf, per_process, per_sample, profiling, scale, small_costs
+from bench import builds, ctf, per_process, per_sample, profiling, scale, small_costs, spans
 from bench.measure import Bench
 from harness.table import parse_with_rows
 
@@ -30,6 +30,7 @@ BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "profile-cost": profiling.sampling,
     "profile-export": profiling.export,
     "ctf": ctf.cpu,
+    "spans": spans.run,
 }
 
 

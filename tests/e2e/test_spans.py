@@ -128,6 +128,13 @@ def test_a_lost_switch_before_the_first_of_a_cpu(box):
                            switch(9, 10, 0, cpu=1))) == [("s", 0, 3), ("s", 3, 9)]
 
 
+def test_a_first_slice_too_long_to_hold_in_memory(box):
+    calls = 35_000
+    lines = [event(time, "sys_read") for time in range(calls)]
+    assert one_file(box, *lines, switch(calls, 10, 0)) == [
+        ("s", 0, calls), *(("c", time, time + 1) for time in range(calls))]
+
+
 def test_time_never_goes_back(box):
     assert one_file(box, switch(0, 0, 10), event(5, "sys_read"), event(4, "exit_syscall"),
                     switch(6, 10, 0)) == [("s", 0, 6), ("c", 5, 5)]
