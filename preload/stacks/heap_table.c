@@ -8,6 +8,7 @@
 #define LAYER_BYTES (HEAP_TABLE_BUCKETS * sizeof(uintptr_t))
 
 uint8_t heap_table_counts[HEAP_TABLE_BUCKETS];
+uint16_t heap_table_group_counts[HEAP_TABLE_GROUPS];
 
 /* A bucket has one slot in each layer. Layers are mapped in order as they are needed, and stay, so
  * a key never moves. There are no more of them than a count can hold. */
@@ -38,6 +39,13 @@ static bool replace(uintptr_t *slot, uintptr_t from, uintptr_t to)
     return __atomic_compare_exchange_n(slot, &from, to, false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
 }
 
+static void add_to_counts(size_t bucket, int change)
+{
+    __atomic_fetch_add(&heap_table_counts[bucket], (uint8_t)change, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&heap_table_group_counts[bucket / HEAP_TABLE_GROUP_SIZE], (uint16_t)change,
+                       __ATOMIC_RELAXED);
+}
+
 static uintptr_t *find(uintptr_t key)
 {
     size_t bucket = heap_table_bucket(key);
@@ -65,7 +73,7 @@ bool heap_table_add(uintptr_t key)
         return true;
     for (size_t depth = 0; (layer = make_layer(depth)); depth++) {
         if (replace(&layer[bucket], 0, key)) {
-            __atomic_fetch_add(&heap_table_counts[bucket], 1, __ATOMIC_RELAXED);
+            add_to_counts(bucket, 1);
             return true;
         }
     }
@@ -78,7 +86,7 @@ bool heap_table_remove(uintptr_t key)
 
     if (!slot || !replace(slot, key, 0))
         return false;
-    __atomic_fetch_sub(&heap_table_counts[heap_table_bucket(key)], 1, __ATOMIC_RELAXED);
+    add_to_counts(heap_table_bucket(key), -1);
     return true;
 }
 
@@ -86,8 +94,10 @@ void heap_table_clear(void)
 {
     uintptr_t *layer;
 
-    if (layer_at(0))
+    if (layer_at(0)) {
         memset(heap_table_counts, 0, sizeof heap_table_counts);
+        memset(heap_table_group_counts, 0, sizeof heap_table_group_counts);
+    }
     /* Zeroed but still mapped: a signal handler may have forked in the middle of a search. */
     for (size_t depth = 0; (layer = layer_at(depth)); depth++)
         SYS(madvise, layer, LAYER_BYTES, MADV_DONTNEED);

@@ -9,10 +9,14 @@
 enum {
     HEAP_TABLE_BITS = 16,
     HEAP_TABLE_BUCKETS = 1 << HEAP_TABLE_BITS,
+    HEAP_TABLE_GROUP_SIZE = 32,
+    HEAP_TABLE_GROUPS = HEAP_TABLE_BUCKETS / HEAP_TABLE_GROUP_SIZE,
 };
 
 /* How many keys each bucket has. */
 extern __attribute__((visibility("hidden"))) uint8_t heap_table_counts[HEAP_TABLE_BUCKETS];
+/* Likewise for each group of buckets. Unlike the above, it is small enough to stay in the cache. */
+extern __attribute__((visibility("hidden"))) uint16_t heap_table_group_counts[HEAP_TABLE_GROUPS];
 
 static inline size_t heap_table_bucket(uintptr_t key)
 {
@@ -22,7 +26,11 @@ static inline size_t heap_table_bucket(uintptr_t key)
 /* Quick enough for every call of free, and rarely true for a key that is absent. */
 static inline bool heap_table_may_have(uintptr_t key)
 {
-    return __atomic_load_n(&heap_table_counts[heap_table_bucket(key)], __ATOMIC_RELAXED) != 0;
+    size_t bucket = heap_table_bucket(key);
+
+    return __atomic_load_n(&heap_table_group_counts[bucket / HEAP_TABLE_GROUP_SIZE],
+                           __ATOMIC_RELAXED) != 0 &&
+           __atomic_load_n(&heap_table_counts[bucket], __ATOMIC_RELAXED) != 0;
 }
 
 bool heap_table_has(uintptr_t key);
