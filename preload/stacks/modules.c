@@ -38,7 +38,8 @@ static struct announced {
 } announced[MAX_ANNOUNCED];
 static size_t announced_count;
 
-static struct module own;
+/* These two are never unloaded. */
+static struct module own, program;
 /* From glibc 2.35 on. */
 static int (*find_object)(uintptr_t address, struct found_object *found);
 
@@ -129,6 +130,8 @@ void modules_start(void)
 {
     find_object = NEXT_AS(modules_find, "_dl_find_object", NULL);
     find_module((uintptr_t)&own, &own);
+    if (first_object())
+        describe(first_object(), 0, &program);
 }
 
 bool modules_is_own(uintptr_t address)
@@ -181,6 +184,22 @@ static uint64_t identify(const struct module *module)
                               hash_bytes(id, id_size)};
 
     return hash_bytes(parts, sizeof parts);
+}
+
+bool modules_find_code(uintptr_t address, struct module_code *code)
+{
+    const struct module *lasting = covers(&own, address) ? &own : &program;
+    const unsigned char *id = NULL;
+    struct module module;
+
+    if (covers(lasting, address)) {
+        *code = (struct module_code){lasting->start, lasting->end, .identity = 0};
+        return true;
+    }
+    if (!find_module(address, &module) || !find_build_id(&module.image, &id))
+        return false;
+    *code = (struct module_code){module.start, module.end, identify(&module)};
+    return true;
 }
 
 static void add_path(struct draft *draft, const struct module *module)

@@ -2,6 +2,7 @@
 
 #include "preload/stacks/core.h"
 #include "preload/stacks/modules.h"
+#include "preload/stacks/unwind_quick.h"
 #include "shared/bare/sys.h"
 
 #include <stdlib.h>
@@ -57,9 +58,11 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *ar
                                                                          : _URC_END_OF_STACK;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): visit_frame writes through them */
 void unwind_stack(uint64_t *frames, size_t *count, bool interrupted)
 {
+    if (!interrupted && unwind_quick(frames, count))
+        return;
+    *count = 0;
     _Unwind_Backtrace(visit_frame, &(struct walk){frames, count, .in_handler = interrupted});
 }
 

@@ -8,6 +8,6 @@
 bool unwind_guarded(void (*work)(void *), void *argument);
 /* For the fault handler: leaves the guarded work, or returns if this thread is in none. */
 void unwind_escape(void);
-/* Adds up to RECORD_MAX_FRAMES frames, none of them this library's, counting as it goes. If
- * `interrupted`, they start where the current signal arrived. A wrong table makes it fault. */
+/* Gives up to RECORD_MAX_FRAMES frames, none of them this library's, counting from 0 as it goes.
+ * If `interrupted`, they start where the current signal arrived. A wrong table makes it fault. */
 void unwind_stack(uint64_t *frames, size_t *count, bool interrupted);

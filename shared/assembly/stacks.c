@@ -275,8 +275,8 @@ static void warn_of_own_allocators(struct assembly *assembly, const uint32_t *ow
         buffer_printf(&names, " and %zu more", named.count - MAX_NAMED_PROGRAMS);
     if (named.count > 0)
         build_warn(build,
-                   "the heap profile has only the mappings of programs that bring their own "
-                   "allocator: %s",
+                   "the heap profile has the mappings, but may miss other allocations, of "
+                   "programs that bring their own allocator: %s",
                    names.data);
     buffer_free(&names);
     map_free(&named);

@@ -44,6 +44,48 @@ int main()
     store::keep<Line>();
 }
 """
+PLUGIN_SOURCE = """
+#include <stdlib.h>
+
+extern char _start[];
+
+/* To an unwinder that takes the frame for a smaller one, the stack ends here. */
+void *allocate(void)
+{
+    void *volatile frame[WORDS];
+
+    for (int word = 0; word < WORDS; word++)
+        frame[word] = _start + 8;
+    frame[0] = malloc(1 << 20);
+    return frame[0];
+}
+"""
+HOST_SOURCE = """
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+
+static void *(*allocate)(void);
+
+void on_signal(int number) { allocate(); }
+void by_signal(int size) { raise(SIGUSR1); }
+void by_large_frame(int size) { char bytes[1 << 20]; allocate(); }
+void by_growing_frame(int size) { char bytes[size]; allocate(); }
+
+int main(int count, char **paths)
+{
+    signal(SIGUSR1, on_signal);
+    while (*++paths) {
+        rename(*paths, "plugin.so");
+        void *plugin = dlopen("./plugin.so", RTLD_NOW);
+        allocate = dlsym(plugin, "allocate");
+        by_signal(count);
+        by_large_frame(count);
+        by_growing_frame(count);
+        dlclose(plugin);
+    }
+}
+"""
 
 
 def about(amount):
@@ -134,6 +176,19 @@ def test_cxx_new_and_delete(box):
         assert totals == about([churned, 2 * BATCH_BYTES]), sample_type
 
 
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_stacks_are_whole_through_odd_frames_and_a_rebuilt_library(box, build_id):
+    # The two differ in the size of a frame, and in no address.
+    for words in (40, 80):
+        box.run("cc", "-O2", "-shared", "-fPIC", f"-DWORDS={words}", f"-Wl,--build-id={build_id}",
+                box.write("plugin.c", PLUGIN_SOURCE), "-o", f"{words}.so")
+    box.run("cc", box.write("host.c", HOST_SOURCE), "-rdynamic", "-ldl", "-o", "host")
+    found = profile(box, "./host", "40.so", "80.so")("alloc_space")
+    for caller in ("by_signal", "by_large_frame", "by_growing_frame"):
+        assert found[caller] == 2 << 20, caller
+    assert found["main"] >= 6 << 20
+
+
 def test_anonymous_mappings_are_a_type_of_their_own(box, heap):
     amounts = profile(box, heap, "mappings")
     held = {name: amount / MB for name, amount in amounts("mapped_inuse_space").items()
@@ -169,7 +224,8 @@ def test_an_own_allocator_is_said(box, heap, program):
         trace = box.trace(command, "peak", flags=[DENSE])
         return box.proctrace("pprof", trace.path, "-o", box.new_path("")).stderr
 
-    assert "own allocator" in messages(program("heap", "-O2", PROGRAMS / "allocator.c"))
+    warning = "may miss other allocations, of programs that bring their own allocator"
+    assert warning in messages(program("heap", "-O2", PROGRAMS / "allocator.c"))
     assert "own allocator" not in messages(heap)
 
 
