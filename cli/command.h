@@ -46,6 +46,6 @@ struct command {
 
 extern const struct command command_run, command_env, command_sample, command_recover, command_diff,
     command_whatif;
-extern const struct command command_report, command_spans;
+extern const struct command command_report, command_spans, command_import;
 extern const struct command command_symbolize, command_pprof;
 extern const struct command command_cpu, command_open;

@@ -8,9 +8,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &command_run,     &command_report,    &command_env,   &command_sample,
-    &command_recover, &command_cpu,       &command_open,  &command_diff,
-    &command_whatif,  &command_symbolize, &command_pprof, &command_spans,
+    &command_run,   &command_report, &command_env,    &command_sample, &command_recover,
+    &command_cpu,   &command_open,   &command_diff,   &command_whatif, &command_symbolize,
+    &command_pprof, &command_spans,  &command_import,
 };
 
 static int print_version(void)

@@ -26,6 +26,8 @@ void build_free(struct build *build)
     free(build->profile.stacks.items);
     free(build->profile.cpu_samples.items);
     free(build->profile.allocations.items);
+    free(build->lanes.names.items);
+    free(build->lanes.slices.items);
     free(build->warnings.items);
     pool_free(&build->pool);
     build_init(build);

@@ -9,6 +9,7 @@
 #include "shared/base/pool.h"
 #include "shared/model/counter.h"
 #include "shared/model/host.h"
+#include "shared/model/lanes.h"
 #include "shared/model/profile.h"
 
 #define NO_PROGRAM UINT32_MAX
@@ -25,6 +26,7 @@ enum seen {
     SEEN_PROBE,  /* it reported itself */
     SEEN_PARENT, /* only its parent reported it */
     SEEN_POLL,   /* found in /proc, so its times are approximate */
+    SEEN_KERNEL, /* imported from a kernel trace */
 };
 
 /* A look at a running program. */
@@ -85,6 +87,7 @@ struct build {
     size_t root_host_count;
     ARRAY(struct counter) counters;
     struct profile profile;
+    struct lanes lanes;
     ARRAY(const char *) warnings;
     enum ending ending; /* of the root process: exit, signal or unknown */
     int status;

@@ -35,6 +35,18 @@ static void add_tool(struct buffer *out, const struct invocation *call)
         buffer_add(out, "unknown");
 }
 
+void naming_set_background(struct program *program, const char *name, struct pool *pool)
+{
+    program->argv = pool_printf(pool, "[%s]", name);
+    program->argc = 1;
+}
+
+bool naming_is_background(const struct program *program)
+{
+    return !program->cwd && program->argc == 1 && program->argv[0] == '[' &&
+           path_has_suffix(program->argv + 1, "]") && program->argv[2] != '\0';
+}
+
 static struct words without_preamble(struct words command)
 {
     while (command.count > 0 &&
@@ -140,8 +152,10 @@ void naming_name_programs(struct build *build)
 
         buffer_truncate(&namer.name, 0);
         if (program->forked) {
-            add_tool(&namer.name, &call);
+            naming_add_tool(&namer.name, program);
             buffer_add(&namer.name, " (fork)");
+        } else if (naming_is_background(program)) {
+            naming_add_tool(&namer.name, program);
         } else if (!add_command(&namer, call, program->cwd) && is_toolchain(&call) &&
                    program->parent < i) {
             add_driver_subject(&namer.name, &build->programs.items[program->parent]);
@@ -158,11 +172,16 @@ void naming_add_tool(struct buffer *out, const struct program *program)
 {
     struct invocation call = tool_of_program(program);
 
-    add_tool(out, &call);
+    if (naming_is_background(program))
+        subject_add_text(out, program->argv + 1, strlen(program->argv) - 2);
+    else
+        add_tool(out, &call);
 }
 
 bool naming_is_scheduler(const struct program *program)
 {
+    if (naming_is_background(program))
+        return true;
     if (program->forked)
         return false;
 

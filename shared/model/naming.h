@@ -6,6 +6,10 @@
 
 /* Sets every program's `name`. The rest of each program must be final. */
 void naming_name_programs(struct build *build);
+/* A kernel trace also sees programs that are no part of a build. Their command is "[name]", as in
+ * ps. Such a one is never a step but may start some, so it counts as a scheduler. */
+void naming_set_background(struct program *program, const char *name, struct pool *pool);
+bool naming_is_background(const struct program *program);
 /* Appends the program alone, with no folder or operand: "cc1", "configure". */
 void naming_add_tool(struct buffer *out, const struct program *program);
 /* Whether it hands out work: make, ninja, cargo, a configure script, cmake when it configures or

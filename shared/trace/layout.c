@@ -16,6 +16,7 @@ struct place {
     uint32_t enclosing;
     bool schedules;
     bool on_scheduler_lane;
+    bool in_background;
     bool follows;
     bool is_followed;
 };
@@ -25,7 +26,7 @@ struct planner {
     uint32_t count;
     struct place *places;
     uint32_t *lanes; /* numbered within each group */
-    struct lane_group schedulers, jobs;
+    struct lane_group schedulers, jobs, background;
 };
 
 static uint32_t take_lowest_lane(struct lane_group *group, int64_t start_us, int64_t end_us)
@@ -66,15 +67,18 @@ static void classify(struct planner *planner)
 
         place->enclosing = NO_PROGRAM;
         place->process_end_us = MAX_OF(place->process_end_us, end_us);
-        place->schedules = i == 0 || naming_is_scheduler(program);
+        place->in_background = naming_is_background(program);
+        place->schedules = i == 0 || (naming_is_scheduler(program) && !place->in_background);
         place->on_scheduler_lane |=
             place->schedules || 2 * hosted_us[i] > (double)(end_us - start_us);
         if (program->parent >= i)
             continue;
 
         struct place *parent = &planner->places[program->parent];
-        place->follows = program->in_place && !parent->is_followed &&
-                         start_us >= layout_end_us(&planner->programs[program->parent]);
+        place->follows =
+            program->in_place && !parent->is_followed &&
+            place->in_background == naming_is_background(&planner->programs[program->parent]) &&
+            start_us >= layout_end_us(&planner->programs[program->parent]);
         if (place->follows) {
             parent->is_followed = true;
             parent->process_end_us = place->process_end_us;
@@ -88,6 +92,8 @@ static void classify(struct planner *planner)
 
 static struct lane_group *group_of(struct planner *planner, uint32_t index)
 {
+    if (planner->places[index].in_background)
+        return &planner->background;
     return planner->places[index].on_scheduler_lane ? &planner->schedulers : &planner->jobs;
 }
 
@@ -103,6 +109,7 @@ static bool fits_under_parent(struct planner *planner, uint32_t index)
     uint32_t parent = program->parent;
 
     if (parent >= index || places[parent].schedules ||
+        places[index].in_background != places[parent].in_background ||
         (places[index].on_scheduler_lane && !places[parent].on_scheduler_lane) ||
         layout_start_us(program) < layout_start_us(&planner->programs[parent]) ||
         places[index].process_end_us > layout_end_us(&planner->programs[parent]))
@@ -178,12 +185,16 @@ void layout_init(struct layout *layout, const struct build *build)
         .lanes = planner.lanes,
         .scheduler_lanes = (uint32_t)planner.schedulers.innermost.count,
         .job_lanes = (uint32_t)planner.jobs.innermost.count,
+        .background_lanes = (uint32_t)planner.background.innermost.count,
     };
     for (uint32_t i = 0; i < planner.count; i++)
-        if (!planner.places[i].on_scheduler_lane)
+        if (planner.places[i].in_background)
+            layout->lanes[i] += layout->scheduler_lanes + layout->job_lanes;
+        else if (!planner.places[i].on_scheduler_lane)
             layout->lanes[i] += layout->scheduler_lanes;
     lane_group_free(&planner.schedulers);
     lane_group_free(&planner.jobs);
+    lane_group_free(&planner.background);
     free(planner.places);
 }
 

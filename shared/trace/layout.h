@@ -9,10 +9,11 @@
 #include "shared/model/build.h"
 
 struct layout {
-    /* For each program. The scheduler lanes come first, and then the job lanes. */
+    /* For each program. The scheduler lanes come first, then the job lanes, then the background. */
     uint32_t *lanes;
     uint32_t scheduler_lanes;
     uint32_t job_lanes;
+    uint32_t background_lanes; /* for what a kernel trace saw besides the build */
 };
 
 void layout_init(struct layout *layout, const struct build *build);

@@ -65,6 +65,7 @@ static const char *const seen_names[] = {
     [SEEN_PROBE] = "probe",
     [SEEN_PARENT] = "parent",
     [SEEN_POLL] = "poll",
+    [SEEN_KERNEL] = "kernel",
 };
 
 struct slice_maker {

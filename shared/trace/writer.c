@@ -2,6 +2,7 @@
 
 #include "shared/trace/counter_text.h"
 #include "shared/trace/event.h"
+#include "shared/trace/lane_events.h"
 #include "shared/trace/layout.h"
 #include "shared/trace/path_lane.h"
 #include "shared/trace/profile_events.h"
@@ -22,7 +23,7 @@ struct writer {
     struct sink *sink;
     struct layout layout;
     json_t *path_events;
-    int64_t first_job_tid;
+    int64_t first_job_tid, first_kernel_tid, first_background_tid;
     bool has_events;
 };
 
@@ -48,16 +49,19 @@ static void write_new_event(struct writer *writer, json_t *event)
 static int64_t tid_of_lane(const struct writer *writer, uint32_t lane)
 {
     uint32_t schedulers = writer->layout.scheduler_lanes;
+    uint32_t of_build = schedulers + writer->layout.job_lanes;
 
+    if (lane >= of_build)
+        return writer->first_background_tid + (lane - of_build);
     return lane < schedulers ? FIRST_SCHEDULER_TID + (int64_t)lane
                              : writer->first_job_tid + (lane - schedulers);
 }
 
-static int64_t first_job_tid(const struct layout *layout)
+static int64_t first_tid_after(int64_t first_tid, size_t lanes)
 {
     int64_t base = JOB_TID_BASE;
 
-    while (base < FIRST_SCHEDULER_TID + (int64_t)layout->scheduler_lanes)
+    while (base < first_tid + (int64_t)lanes)
         base *= 10;
     return base + 1;
 }
@@ -87,6 +91,25 @@ static void write_labels(struct writer *writer)
 
         write_label(writer, "thread", TRACE_BUILD_PID, tid,
                     lane < layout->scheduler_lanes ? "scheduler" : "job", tid);
+    }
+}
+
+/* They share the build's group, as older viewers would put a group with more slices above it. */
+static void write_kernel_labels(struct writer *writer)
+{
+    const struct lanes *lanes = &writer->build->lanes;
+
+    for (size_t i = 0; i < lanes->names.count; i++) {
+        int64_t tid = writer->first_kernel_tid + (int64_t)i;
+        json_t *name = trace_json_text(lanes->names.items[i]);
+
+        write_label(writer, "thread", TRACE_BUILD_PID, tid, json_string_value(name), tid);
+        json_decref(name);
+    }
+    for (uint32_t i = 0; i < writer->layout.background_lanes; i++) {
+        int64_t tid = writer->first_background_tid + i;
+
+        write_label(writer, "thread", TRACE_BUILD_PID, tid, "background", tid);
     }
 }
 
@@ -155,15 +178,19 @@ bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
 
     writer.path_events = path_lane_events(build);
     layout_init(&writer.layout, build);
-    writer.first_job_tid = first_job_tid(&writer.layout);
+    writer.first_job_tid = first_tid_after(FIRST_SCHEDULER_TID, writer.layout.scheduler_lanes);
+    writer.first_kernel_tid = first_tid_after(writer.first_job_tid, writer.layout.job_lanes);
+    writer.first_background_tid = writer.first_kernel_tid + (int64_t)build->lanes.names.count;
     write_new_event(&writer, trace_event_metadata(build));
     write_labels(&writer);
+    write_kernel_labels(&writer);
     for (size_t i = 0; i < build->counters.count; i++)
         write_counter(&writer, &build->counters.items[i]);
     for (size_t i = 0; i < json_array_size(writer.path_events); i++)
         write_event(&writer, json_array_get(writer.path_events, i));
     json_decref(writer.path_events);
     write_programs(&writer);
+    lane_events_write(&build->lanes, writer.first_kernel_tid, progress, writer.sink);
     profile_events_write(&build->profile, writer.sink);
     write_new_event(&writer, summary_event(build));
     sink_add(writer.sink, "\n]\n");

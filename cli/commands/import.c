@@ -1,0 +1,100 @@
+/* proctrace import: turns an LTTng kernel trace into a proctrace trace. */
+#include "cli/kernel/import.h"
+#include "cli/command.h"
+#include "cli/kernel/input.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "shared/session/output.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    OPTION_OUTPUT,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "TRACE", "The trace to write; a name in .gz compresses it",
+                       .variable = NULL},
+    {0},
+};
+
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool would_replace_input(const char *path, const char *output)
+{
+    struct stat in, out;
+
+    return (is_standard_input(path) ? fstat(STDIN_FILENO, &in) : stat(path, &in)) == 0 &&
+           stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
+           in.st_ino == out.st_ino;
+}
+
+static bool read_build(const char *path, const struct progress *progress, struct build *build,
+                       struct error *err)
+{
+    struct importer importer;
+    struct kernel_sink sink = {.handle = importer_feed, .context = &importer, .progress = progress};
+    struct kernel_input_facts facts;
+    struct error cause;
+
+    importer_init(&importer, build);
+
+    bool done = kernel_read(path, &sink, &facts, err);
+    if (done && !importer_finish(&importer, &facts, &cause))
+        done = error_set(err, "cannot import '%s': %s",
+                         is_standard_input(path) ? "standard input" : path, cause.message);
+    importer_free(&importer);
+    return done;
+}
+
+static int run_import(const struct arguments *arguments, struct error *err)
+{
+    const char *path = arguments->operands[0];
+    const char *output = arguments->values[OPTION_OUTPUT];
+    struct progress_line line;
+    struct buffer placed = {0};
+    struct build build;
+
+    if (!output || !*output) {
+        error_format(err, "missing -o TRACE (see proctrace import --help)");
+        return STATUS_USAGE;
+    }
+    if (would_replace_input(path, output)) {
+        error_format(err, "'%s' is the input; give -o another name", output);
+        return STATUS_FAILED;
+    }
+    if (!output_check(output, err))
+        return STATUS_FAILED;
+    build_init(&build);
+    progress_line_start(&line);
+
+    bool done = read_build(path, &line.progress, &build, err) &&
+                output_write(&build, output, PLACE_REPLACE, &line.progress, &placed, err);
+    progress_line_clear(&line);
+    for (size_t i = 0; done && i < build.warnings.count; i++)
+        message_print("warning: %s", build.warnings.items[i]);
+    buffer_free(&placed);
+    build_free(&build);
+    return done ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command command_import = {
+    .name = "import",
+    .operands = "PATH -o TRACE",
+    .summary = "Turn an LTTng kernel trace into a trace of ours",
+    .details =
+        "PATH is a CTF folder, a file of babeltrace's text, or - for that text on standard input.\n"
+        "The trace has the programs, a lane for each CPU, and each thread's system calls and\n"
+        "interrupts. report, cpu, diff, whatif and open all take it.",
+    .examples = "proctrace import ~/lttng-traces/build -o build.json\n"
+                "babeltrace2 --clock-seconds kernel | proctrace import - -o build.json.gz",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_import,
+};
