@@ -2,6 +2,7 @@
 
 #include "cli/analysis/replay_jobs.h"
 #include "shared/base/heap.h"
+#include "shared/model/naming.h"
 
 #include <stdlib.h>
 
@@ -51,7 +52,8 @@ static void add_owners(const struct build *build, const struct steps *steps, str
                                                     program->cpu_wait_us,
                                                     .program = i,
                                                     .takes_jobs = jobs_apply_to(program),
-                                                    .makes_passes = jobs_start_in_passes(program)};
+                                                    .makes_passes = jobs_start_in_passes(program),
+                                                    .background = naming_is_background(program)};
     }
 }
 
