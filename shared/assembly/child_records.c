@@ -36,6 +36,11 @@ static void merge_spawn(struct assembly *assembly, uint32_t child,
     } else if (first->seen != SEEN_PROBE) {
         struct live *live = process_at(assembly, child)->live;
 
+        /* What polling saw of it before its exec was its parent's memory. */
+        if (live && first->forked) {
+            live->peak_bytes = live->polls_count_from_us = UNMEASURED;
+            live->points.count = 0;
+        }
         command_store(assembly, command, first);
         first->forked = false;
         first->seen = SEEN_PARENT;

@@ -123,6 +123,22 @@ TEST(a_silent_program_gets_its_total_less_its_children)
     CHECK_INT(build.programs.items[1].seen, SEEN_PARENT);
 }
 
+TEST(a_child_polled_before_its_exec_does_not_keep_its_parents_peak)
+{
+    struct record_sighting body = {{{101, 0}, {ROOT_PID, 0}}, journal_clock_ns(&journal, 10), true};
+
+    journal_put_command(root_at(20), RECORD_SIGHTING, &body, sizeof body, "make");
+    put_poll(
+        25, (struct record_poll){{101, 0}, .never_execed = 1, .rss_bytes = GIB, .peak_bytes = GIB});
+    journal_spawn(root_at(30), 101, 10, "cc", false);
+    journal_start(child_at(40, 101), "cc", 1);
+    journal_exit(child_at(50, 101), 0, 9, 0);
+
+    const struct program *cc = expect("cc<0 10-50 9 exit");
+    CU_ASSERT(cc->max_rss_bytes < GIB);
+    CHECK_INT(cc->point_count, 0);
+}
+
 TEST(polling_alone_gives_a_program)
 {
     sight(20, 101, 10, "go");
