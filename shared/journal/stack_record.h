@@ -48,5 +48,5 @@ struct record_release {
 struct record_profiling {
     int64_t cpu_period_ns;     /* 0 if CPU time is not sampled */
     int64_t heap_period_bytes; /* likewise */
-    uint64_t own_allocator;    /* the program's malloc is not ours, so only its mappings are seen */
+    uint64_t own_allocator;    /* the program's malloc is not ours, so allocations may be missed */
 };
