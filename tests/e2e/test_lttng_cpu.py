@@ -144,7 +144,9 @@ def test_an_empty_name_is_not_an_earlier_one(box):
     (FIRST, ("sched_switch", "sched_wakeup"), "no sched_switch"),
     (FIRST, ("i32 _prev_tid", "floating_point { exp_dig = 8; mant_dig = 24; } _prev_tid"),
      "no sched_switch"),
-    (FIRST, ("stream {", "stream {{"), "metadata is not valid"),
+    # libbabeltrace2's plugin leaks on a syntax error, and is unloaded before LSan could name it.
+    pytest.param(FIRST, ("stream {", "stream {{"), "metadata is not valid",
+                 marks=pytest.mark.unsanitized),
     (FIRST[:-5], ("", ""), "cut short"),
     (FIRST[:30], ("", ""), "cut short"),
     (b"", ("", ""), "no streams"),
