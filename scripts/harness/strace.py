@@ -11,6 +11,8 @@ from harness.trace import Trace
 Exec = tuple[int, str]
 
 SUCCESSFUL_EXEC = re.compile(r'(\d+) +execve(?:at)?\([^"]*"((?:\\x[0-9a-f]{2})*)".* = 0$')
+# A thread that an exec ends can get its last words into the middle of that exec's line.
+BROKEN_IN = re.compile(r"\d+ +\?\?\?\((?=\d)| <unfinished \.\.\.>\n(?=\))")
 
 
 def strace_prefix(log: Path) -> list[str]:
@@ -26,7 +28,7 @@ def strace_prefix(log: Path) -> list[str]:
 def successful_execs(log: Path) -> list[Exec]:
     """Returns the execs in order, beginning with that of the command given to strace."""
     execs = []
-    for line in log.read_text().splitlines():
+    for line in BROKEN_IN.sub("", log.read_text()).splitlines():
         if match := SUCCESSFUL_EXEC.match(line):
             path = bytes.fromhex(match[2].replace("\\x", "")).decode(errors="replace")
             execs.append((int(match[1]), os.path.basename(path)))

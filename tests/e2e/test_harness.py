@@ -62,3 +62,9 @@ def test_only_successful_execs_are_read_from_strace(box):
 def test_the_interval_of_a_median_is_that_of_the_sign_test():
     assert f"{estimate(range(1, 12))}" == "6 [2, 10]"
     assert f"{estimate(range(1, 21))}" == "10.5 [6, 15]"
+
+
+def test_an_exec_line_that_a_dying_thread_broke_into_counts(tmp_path):
+    log = tmp_path / "log"
+    log.write_text('8 ???(7 execve("\\x73\\x68", [...], 0x1 <unfinished ...>\n)      = 0\n')
+    assert strace.successful_execs(log) == [(7, "sh")]
