@@ -171,6 +171,20 @@ any_function symbols_next(any_function *cache, const char *name, const char *ver
     return function;
 }
 
+bool symbols_is_wrapped(const char *name)
+{
+    const struct link_map *self = own_object();
+
+    for (const struct link_map *object = self ? self->l_next : NULL; object;
+         object = object->l_next) {
+        struct symbol_table table = table_of(object);
+
+        if (table.symbols && table.strings && find_index(&table, name, NULL))
+            return !find_index(&table, "__libc_start_main", NULL);
+    }
+    return false;
+}
+
 const void *symbols_find(const char *name)
 {
     return (const void *)find_from(first_object(), name, NULL);

@@ -19,6 +19,8 @@ typedef void (*any_function)(void);
     })
 
 any_function symbols_next(any_function *cache, const char *name, const char *version);
+/* Whether another library stands between the probe and libc's `name`. */
+bool symbols_is_wrapped(const char *name);
 /* The address of `name` in the program or any of its libraries; NULL if none. For start-up only,
  * as it also reads libraries that could be unloaded. */
 const void *symbols_find(const char *name);

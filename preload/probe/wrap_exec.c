@@ -2,7 +2,9 @@
  * name has a wrapper. Each forwards to the same name where it can, for the sake of other preloads.
  */
 #include "preload/probe/launch.h"
+#include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
+#include "shared/bare/sys.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,11 +19,27 @@ static int call_execve(const struct launch *launch, char *const *environment)
     return (launch->search ? NEXT(execvpe) : NEXT(execve))(launch->path, launch->argv, environment);
 }
 
+/* Another preload's execv can be given an environment only through `environ`, which a vfork child
+ * would leave changed in its parent. */
+static bool should_lend_environ(const struct launch *launch)
+{
+    return symbols_is_wrapped(launch->search ? "execvp" : "execv") && probe_is_recording() &&
+           sys_getpid() == probe.origin.self.pid;
+}
+
 static int call_execv(const struct launch *launch, char *const *environment)
 {
-    if (environment != environ)
+    char **own = environ;
+
+    if (environment == own)
+        return (launch->search ? NEXT(execvp) : NEXT(execv))(launch->path, launch->argv);
+    if (!should_lend_environ(launch))
         return call_execve(launch, environment);
-    return (launch->search ? NEXT(execvp) : NEXT(execv))(launch->path, launch->argv);
+    environ = (char **)environment;
+
+    int result = call_execv(launch, environment);
+    environ = own;
+    return result;
 }
 
 static int call_fexecve(const struct launch *launch, char *const *environment)
