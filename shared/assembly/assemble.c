@@ -80,6 +80,7 @@ static bool apply_begin(struct assembly *assembly, struct record *record, const 
     }
     facts->prune = body.prune;
     assembly->build->has_files = body.records_files;
+    assembly->stacks.wanted = body.wants_stacks;
     facts->interval_us = MAX_OF(assembly_bounded(body.interval_ns) / NS_PER_US, US_PER_MS);
     build_parse_metadata(assembly->build, record_take_text(record));
 

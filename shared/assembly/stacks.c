@@ -294,6 +294,9 @@ void stacks_store(struct assembly *assembly)
     profile_move_programs(&build->profile, owners);
     warn_of_own_allocators(assembly, owners);
     free(owners);
+    if (assembly->stacks.wanted && count == 0)
+        build_warn(build, "no program was profiled: none matched --profile-only within any "
+                          "--profile-duration, or all were of a kind that cannot be sampled");
     if (build->profile.cpu_period_ns > 0 && build->profile.cpu_samples.count == 0)
         build_warn(build, "the CPU profile is empty: no profiled program ran long enough");
     if (build->profile.heap_period_bytes > 0 && build->profile.allocations.count == 0)

@@ -10,6 +10,7 @@ struct stacks {
     struct profile_index index;
     struct map sample_by_stack, block_by_address; /* each within an image */
     int64_t total_cpu_ns, total_bytes;
+    bool wanted; /* a profile was asked for */
 };
 
 /* Takes every record, after the probe's were applied. */

@@ -94,6 +94,7 @@ struct record_begin {
     int64_t boot_ns; /* since boot, to tell the root from a later use of its pid */
     struct record_usage self, children; /* used before the build began */
     uint64_t records_files;
+    uint64_t wants_stacks;
 };
 
 /* Identities of the files that a program has without opening them; 0 for one that the build cannot

@@ -136,6 +136,7 @@ static int write_begin(const struct session *session, const struct record_origin
         .self = measure_usage(RUSAGE_SELF),
         .children = measure_usage(RUSAGE_CHILDREN),
         .records_files = (settings->ticket_flags & TICKET_FILES) != 0,
+        .wants_stacks = ticket_wants_stacks(&settings->profile),
     };
     char boot_id[48];
     struct draft draft;

@@ -16,8 +16,6 @@ VARIABLES = {"PROCTRACE_CPU_PROFILE": 1, "PROCTRACE_HEAP_PROFILE": 1}
 # Copies the journal once the command has ended, and keeps the shell's remarks out of stderr.
 KEEP_JOURNAL = ["sh", "-c", 'exec 3>&2 2>/dev/null; (exec "$@" 2>&3 3>&-); status=$?; '
                 'cp "$PROCTRACE_DIR"/*.journal kept; exit $status', "sh"]
-# The library travels in the environment, so another preload sees execvpe in place of execvp.
-UNCHANGED = [hazard for hazard in HAZARDS if hazard.name != "other-preload"]
 CPU_SAMPLE, ALLOCATION = 23, 24
 MAPS = ["cat", "/proc/self/maps"]
 
@@ -66,7 +64,7 @@ def sampled_seconds(box):
     return sum(struct.unpack("q", body)[0] for body in kept_bodies(box)[CPU_SAMPLE]) / 1e9
 
 
-@pytest.mark.parametrize("hazard", UNCHANGED, ids=lambda hazard: hazard.name)
+@pytest.mark.parametrize("hazard", HAZARDS, ids=lambda hazard: hazard.name)
 def test_a_command_is_unchanged(box, files, hazard):  # noqa: F811
     if hazard.only_if and outcome(box, *files.words(hazard.only_if))[0]:
         pytest.skip(f"`{hazard.only_if}` fails here")
@@ -108,9 +106,11 @@ def test_a_runtime_is_unchanged_and_sampled(box, runtime):
     assert sampled_seconds(box) > 0 and kept_bodies(box)[ALLOCATION]
 
 
-def test_another_preload_with_an_allocator_still_works(box, files):  # noqa: F811
-    result = profile(box, "sh", "-c", f'LD_PRELOAD="$LD_PRELOAD {files["early"]}" {ECHO}')
-    assert (result.stdout, result.stderr) == ("marker\n", "")
+def test_a_program_is_profiled_behind_another_preloads_execvp(box, files):  # noqa: F811
+    script = f'LD_PRELOAD="$LD_PRELOAD {files["early"]}" env cat /proc/self/maps'
+    result = profile(box, "sh", "-c", script)
+    assert result.stdout.startswith("execvp cat\n") and "stacks.so" in result.stdout
+    assert result.stderr == ""
 
 
 def test_an_old_glibc_is_sampled(box, files):  # noqa: F811
@@ -133,6 +133,13 @@ def test_programs_are_chosen_by_name(traced):
     variables = {**VARIABLES, "PROCTRACE_PROFILE_ONLY": "ld,c?t"}
     result = traced("sh", "-c", script, env=variables).result
     assert "stacks.so" not in result.stdout and "stacks.so" in result.stderr
+
+
+@pytest.mark.parametrize("only, warns", [("ld", True), ("cat", False)])
+def test_choosing_no_program_is_a_warning(traced, only, warns):
+    variables = {**VARIABLES, "PROCTRACE_PROFILE_ONLY": only}
+    warnings = traced("sh", "-c", "cat /dev/null; :", env=variables).summary["warnings"]
+    assert any("no program was profiled" in warning for warning in warnings) == warns
 
 
 @pytest.mark.parametrize("first_line", ["#!/bin/sh", "#!/bin/sh -e", "#!/usr/bin/env sh"])
