@@ -1,6 +1,7 @@
 """Running variants in interleaved rounds, and the statistics of the results."""
 
 import math
+import os
 import random
 import resource
 import statistics
@@ -86,6 +87,33 @@ class Bench:
         wall_s, cpu_s = time.perf_counter(), children_cpu_s()
         run_quietly(command, self.scratch, {**self.environment, **variables})
         return Cost(time.perf_counter() - wall_s, children_cpu_s() - cpu_s)
+
+    def share_a_core(self, commands: Mapping[str, Command], rounds: int) -> dict[str, list[float]]:
+        """Returns CPU seconds from rounds in which all commands run at once on one core.
+
+        They take turns every few milliseconds, so even quick changes in the machine's speed reach
+        all alike. Each works in a folder of its own.
+        """
+        core = {max(os.sched_getaffinity(0))}
+
+        def start(name: str) -> subprocess.Popen[bytes]:
+            folder = self.scratch / f"folder{name}"
+            folder.mkdir(exist_ok=True)
+            return subprocess.Popen(commands[name], cwd=folder, env=self.environment,
+                                    preexec_fn=lambda: os.sched_setaffinity(0, core))
+
+        def finish(process: subprocess.Popen[bytes]) -> float:
+            before_s = children_cpu_s()
+            if process.wait():
+                raise subprocess.CalledProcessError(process.returncode, process.args)
+            return children_cpu_s() - before_s
+
+        def run_all() -> dict[str, float]:
+            running = {name: start(name) for name in random.sample(list(commands), len(commands))}
+            return {name: finish(process) for name, process in running.items()}
+
+        results = self.interleave({"": run_all}, rounds)[""]
+        return {name: [result[name] for result in results] for name in commands}
 
     def output(self, command: Command) -> str:
         return subprocess.run(command, cwd=self.scratch, env=self.environment, check=True,

@@ -2,13 +2,12 @@
 
 import shutil
 import time
-from functools import partial
 
 from bench.builds import WORKLOADS
-from bench.measure import Bench, estimate, verdict
-from harness.product import PROCTRACE
+from bench.measure import Bench, Estimate, estimate, verdict
+from harness.product import LAUNCHER, PROCTRACE
 from harness.table import Table
-from harness.workloads import run_quietly
+from harness.workloads import Command, run_quietly
 
 BASELINE = "proctrace-run"
 LIMITS_PERCENT = {"--cpu-profile": 4, "--heap-profile": 5}
@@ -18,30 +17,38 @@ bool matches(const char *text) { return std::regex_match(text, std::regex("a+b")
 """
 
 
+def print_added(cpu_s: dict[str, list[float]]) -> dict[str, Estimate]:
+    """Prints and returns the percentage that each variant adds to the baseline."""
+    table = Table(24, "", "CPU s", "added %".rjust(24))
+    added = {}
+    for name, times in cpu_s.items():
+        added[name] = estimate(100 * (own / base - 1) for own, base in zip(times, cpu_s[BASELINE]))
+        table.row(name, f"{estimate(times).median:.2f}",
+                  "" if name == BASELINE else f"{added[name]:+.1f}")
+    return added
+
+
 def sampling(bench: Bench) -> bool:
     print("g++ on <regex>: CPU time with call stacks")
     if not shutil.which("g++"):
         print("Left out: g++ is not installed.")
         return True
-    (bench.scratch / "regex.cc").write_text(SOURCE)
-    compiler = ("g++", "-c", "regex.cc")
-    commands = {BASELINE: (*bench.launcher(), *compiler)}
-    commands |= {flag: (*bench.launcher(flag), *compiler) for flag in LIMITS_PERCENT}
+    source = bench.scratch / "regex.cc"
+    source.write_text(SOURCE)
+    compiler = ("g++", "-c", str(source))
+    launcher = (str(LAUNCHER), "-q")
+    commands: dict[str, Command] = {BASELINE: (*launcher, *compiler)}
+    commands |= {flag: (*launcher, flag, *compiler) for flag in LIMITS_PERCENT}
+    added = print_added(bench.share_a_core(commands, 15))
+
+    # Apart, since it would outlast the others and then have the core to itself.
     if shutil.which("heaptrack"):
         # heaptrack does not follow children, so the driver is told to run each under it.
-        commands["heaptrack"] = (*compiler, "-wrapper", "heaptrack,-o,heaptrack-data")
+        heaptrack = (*compiler, "-wrapper", "heaptrack,-o,heaptrack-data")
+        print_added(bench.interleave({BASELINE: lambda: bench.time(commands[BASELINE]).cpu_s,
+                                      "heaptrack": lambda: bench.time(heaptrack).cpu_s}, 7))
     else:
         print("heaptrack is left out: it is not installed.")
-
-    results = bench.interleave({name: partial(bench.time, command)
-                                for name, command in commands.items()}, 15)
-    table = Table(24, "", "CPU s", "added %".rjust(24))
-    added = {}
-    for name, costs in results.items():
-        added[name] = estimate(100 * (cost.cpu_s / base.cpu_s - 1)
-                               for cost, base in zip(costs, results[BASELINE]))
-        table.row(name, f"{estimate(cost.cpu_s for cost in costs).median:.2f}",
-                  "" if name == BASELINE else f"{added[name]:+.1f}")
     return all([verdict(added[flag].median, limit, f"+{{}}% for {flag}")
                 for flag, limit in LIMITS_PERCENT.items()])
 
