@@ -1,5 +1,6 @@
 #include "preload/probe/ending.h"
 
+#include "preload/probe/profiling.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
@@ -26,6 +27,7 @@ static void note_end(int status, bool doubtful)
 {
     if (!probe_is_recording())
         return;
+    profiling_flush();
     recorder_note_exit(status, doubtful);
     root_finish(doubtful);
 }

@@ -1,5 +1,6 @@
 #include "preload/probe/launch.h"
 
+#include "preload/probe/profiling.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/state.h"
 #include "shared/bare/chars.h"
@@ -22,8 +23,10 @@ static int call_and_record(const struct launch *launch, const struct command_lin
     /* Some programs try execve on every folder of PATH, which would fill the journal. */
     bool announced = recording && !launch->spawn && may_succeed;
 
-    if (announced)
+    if (announced) {
+        profiling_flush();
         recorder_note_exec(command);
+    }
 
     int result = launch->call(launch, command->environment);
     /* What we added must not be what makes it too long. */

@@ -30,6 +30,12 @@ void profiling_start(void)
         stacks->start(&probe.ticket, recorder_origin);
 }
 
+void profiling_flush(void)
+{
+    if (stacks)
+        stacks->flush();
+}
+
 void profiling_stop(void)
 {
     if (stacks)

@@ -5,6 +5,8 @@
 
 /* Starts the library, if this program was given it. */
 void profiling_start(void);
+/* Call it before the program ends or is replaced. */
+void profiling_flush(void);
 /* Call it before a seccomp filter is installed. */
 void profiling_stop(void);
 /* An automatic root was loaded before there was a build, so it lacks the library. If it is to be

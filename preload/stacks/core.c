@@ -2,11 +2,11 @@
 
 #include "preload/stacks/cpu.h"
 #include "preload/stacks/modules.h"
+#include "preload/stacks/outbox.h"
 #include "preload/stacks/signals.h"
 #include "preload/stacks/stacks.h"
 #include "preload/stacks/threads.h"
 #include "preload/stacks/unwind.h"
-#include "shared/bare/draft.h"
 #include "shared/bare/sys.h"
 
 int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
@@ -65,46 +65,65 @@ static void announce_modules(void *argument)
 {
     const struct capture *capture = argument;
 
-    modules_announce(capture->frames, capture->count, &capture->origin, core.ticket->journal);
+    modules_announce(capture->frames, capture->count, &capture->origin);
 }
 
 /* Not inlined, so that its draft and the unwinder never need the stack at the same time. */
 __attribute__((noinline)) static void append(enum record_type type, const void *body, size_t size,
-                                             const struct capture *capture)
+                                             const struct capture *capture, bool urgent)
 {
     struct draft draft;
 
     draft_begin(&draft, type, &capture->origin, body, size);
     draft_add(&draft, capture->frames, capture->count * sizeof *capture->frames);
-    draft_send_to(&draft, core.ticket->journal);
+    outbox_post(&draft, urgent);
 }
 
-void stacks_send(enum record_type type, const void *body, size_t size, bool with_stack)
+/* Returns the mask that it replaces. */
+static uint64_t set_mask(uint64_t mask)
 {
-    /* No handler may run in here, or jump out; but the unwinder's own faults must be caught. */
-    const uint64_t all_but_faults = ~SYS_SIGNAL_BIT(SIGSEGV);
     uint64_t old_mask = 0;
+
+    SYS(rt_sigprocmask, SIG_SETMASK, &mask, &old_mask, sizeof mask);
+    return old_mask;
+}
+
+void stacks_send(enum record_type type, const void *body, size_t size, unsigned how)
+{
     struct capture capture;
 
     if (!__atomic_load_n(&core.running, __ATOMIC_RELAXED))
         return;
-    SYS(rt_sigprocmask, SIG_SETMASK, &all_but_faults, &old_mask, sizeof old_mask);
+
+    /* No handler may run in here, or jump out; but the unwinder's own faults must be caught. */
+    uint64_t old_mask = set_mask(~SYS_SIGNAL_BIT(SIGSEGV));
     capture.origin = core.origin();
     capture.interrupted = type == RECORD_CPU_SAMPLE;
     capture.count = 0;
-    if (with_stack && threads_have_room() && signals_catch_faults()) {
+    if ((how & SEND_STACK) && threads_have_room() && signals_catch_faults()) {
         unwind_guarded(take_frames, &capture);
         /* Without its modules, a stack could be given the names of earlier ones. */
         if (!unwind_guarded(announce_modules, &capture))
             capture.count = 0;
     }
-    append(type, body, size, &capture);
-    SYS(rt_sigprocmask, SIG_SETMASK, &old_mask, NULL, sizeof old_mask);
+    append(type, body, size, &capture, how & SEND_URGENT);
+    set_mask(old_mask);
+}
+
+static void flush(void)
+{
+    if (!__atomic_load_n(&core.running, __ATOMIC_RELAXED))
+        return;
+
+    uint64_t old_mask = set_mask(UINT64_MAX);
+    outbox_flush();
+    set_mask(old_mask);
 }
 
 static void after_fork(void)
 {
     if (core.running) {
+        outbox_open(core.ticket->journal, sys_getpid());
         signals_after_fork();
         cpu_after_fork();
     }
@@ -121,6 +140,7 @@ static void start(const struct ticket *ticket, struct record_origin (*origin)(vo
         core.running = false;
         return;
     }
+    outbox_open(ticket->journal, sys_getpid());
     modules_start();
     stacks_settings.cpu_period_ns = cpu_choose_period(ticket->profile.cpu_hz);
     stacks_settings.heap_period_bytes = ticket->profile.heap_bytes;
@@ -134,17 +154,18 @@ static void start(const struct ticket *ticket, struct record_origin (*origin)(vo
         .heap_period_bytes = stacks_settings.heap_period_bytes,
         .own_allocator = stacks_settings.heap_period_bytes && heap_start(),
     };
-    stacks_send(RECORD_PROFILING, &body, sizeof body, false);
+    stacks_send(RECORD_PROFILING, &body, sizeof body, SEND_URGENT);
     stacks_leave();
     cpu_begin_thread();
 }
 
 static void stop(void)
 {
+    flush();
     if (__atomic_exchange_n(&core.running, false, __ATOMIC_SEQ_CST)) {
         cpu_stop();
         signals_stop();
     }
 }
 
-EXPORT const struct stacks_calls proctrace_stacks = {start, stop};
+EXPORT const struct stacks_calls proctrace_stacks = {start, flush, stop};

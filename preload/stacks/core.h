@@ -25,9 +25,15 @@ bool stacks_sampling(void);
 /* False if this thread is in the library already, or is proctrace's own. Else call stacks_leave. */
 bool stacks_enter(void);
 void stacks_leave(void);
-/* Appends a record, with the caller's stack less this library's frames if asked, and after the
- * modules that it needs. Call it between stacks_enter and stacks_leave. Leaves errno alone. */
-void stacks_send(enum record_type type, const void *body, size_t size, bool with_stack);
+
+enum {
+    SEND_STACK = 1,  /* add the caller's stack, less this library's frames */
+    SEND_URGENT = 2, /* it alone matters to the profile, so it must not be held back */
+};
+
+/* Posts a record to the outbox, after the modules that it needs. Call it between stacks_enter and
+ * stacks_leave. Leaves errno alone. */
+void stacks_send(enum record_type type, const void *body, size_t size, unsigned how);
 
 /* Called once before main, after the settings are made, if the heap is sampled. Returns whether
  * the program has an allocator of its own. */

@@ -143,6 +143,6 @@ bool cpu_take_signal(const siginfo_t *info)
     if (!stacks_sampling())
         cpu_end_thread();
     else if (has_earned_tick() && keeps_tick(body.cpu_ns))
-        stacks_send(RECORD_CPU_SAMPLE, &body, sizeof body, true);
+        stacks_send(RECORD_CPU_SAMPLE, &body, sizeof body, SEND_STACK);
     return true;
 }

@@ -14,6 +14,7 @@ enum {
     /* Blocks are aligned, so the table's keys can carry these beside an address. */
     KEY_MAPPING = 1,  /* the start of a recorded mapping */
     KEY_RESIZING = 2, /* a sampled block that realloc may have given up already */
+    KEY_LARGE = 4,    /* a sampled block of a period or more, whose records are urgent */
 
     RESIZE_POLL_NS = 100 * 1000,
     RESIZE_POLLS = 500,
@@ -44,14 +45,15 @@ void heap_after_fork(void)
     has_mappings = false;
 }
 
-static bool send_allocation(uintptr_t key, struct record_allocation record)
+static bool send_allocation(uintptr_t key, struct record_allocation record, bool urgent)
 {
     if (!stacks_enter())
         return false;
 
     bool has_room = heap_table_add(key);
     if (has_room)
-        stacks_send(RECORD_ALLOCATION, &record, sizeof record, true);
+        stacks_send(RECORD_ALLOCATION, &record, sizeof record,
+                    SEND_STACK | (urgent ? SEND_URGENT : 0));
     stacks_leave();
     return has_room;
 }
@@ -59,10 +61,11 @@ static bool send_allocation(uintptr_t key, struct record_allocation record)
 static void send_release(uintptr_t address, size_t size, enum allocation_kind kind)
 {
     struct record_release record = {.address = address, .size = size, .kind = kind};
+    bool urgent = kind == ALLOCATION_MAPPING || heap_table_remove(address | KEY_LARGE);
 
     if (!stacks_enter())
         return;
-    stacks_send(RECORD_RELEASE, &record, sizeof record, false);
+    stacks_send(RECORD_RELEASE, &record, sizeof record, urgent ? SEND_URGENT : 0);
     stacks_leave();
 }
 
@@ -97,13 +100,16 @@ void *heap_sample(void *block, size_t size)
     }
     heap_countdown = poisson_gap(&random_state, period);
     if (block) {
+        struct record_allocation record = {
+            .address = address,
+            .size = size,
+            .weight_bytes = poisson_weight(size, period),
+            .kind = ALLOCATION_HEAP,
+        };
+
         wait_for_resize(address);
-        send_allocation(address, (struct record_allocation){
-                                     .address = address,
-                                     .size = size,
-                                     .weight_bytes = poisson_weight(size, period),
-                                     .kind = ALLOCATION_HEAP,
-                                 });
+        if (send_allocation(address, record, size >= period) && size >= period)
+            heap_table_add(address | KEY_LARGE);
     }
     return block;
 }
@@ -142,7 +148,7 @@ static void record_mapping(void *start, size_t size)
         .kind = ALLOCATION_MAPPING,
     };
 
-    if (is_sampling() && send_allocation(record.address | KEY_MAPPING, record))
+    if (is_sampling() && send_allocation(record.address | KEY_MAPPING, record, true))
         __atomic_store_n(&has_mappings, true, __ATOMIC_RELAXED);
 }
 

@@ -1,8 +1,8 @@
 #include "preload/stacks/modules.h"
 
 #include "preload/stacks/core.h"
+#include "preload/stacks/outbox.h"
 #include "shared/bare/chars.h"
-#include "shared/bare/draft.h"
 #include "shared/bare/sys.h"
 
 #include <link.h>
@@ -219,8 +219,7 @@ static void add_path(struct draft *draft, const struct module *module)
     draft_add_text(draft, name);
 }
 
-static bool send_module(const struct module *module, const struct record_origin *origin,
-                        const char *journal)
+static bool send_module(const struct module *module, const struct record_origin *origin)
 {
     struct record_module body = {module->start, module->end, .load_bias = module->image.dlpi_addr};
     const char *path = module->object->l_prev ? module->image.dlpi_name : "/proc/self/exe";
@@ -237,7 +236,7 @@ static bool send_module(const struct module *module, const struct record_origin 
     for (size_t i = 0; i < 2 * id_size; i++)
         draft_add(&draft, &"0123456789abcdef"[i % 2 ? id[i / 2] & 15 : id[i / 2] >> 4], 1);
     draft_add_text(&draft, "");
-    return draft_send_to(&draft, journal) == 0;
+    return outbox_post(&draft, true);
 }
 
 static bool is_announced(uint64_t identity)
@@ -258,8 +257,7 @@ static void remember(const struct module *module, uint64_t identity)
     announced[count % MAX_ANNOUNCED] = (struct announced){module->start, module->end, identity};
 }
 
-void modules_announce(const uint64_t *frames, size_t count, const struct record_origin *origin,
-                      const char *journal)
+void modules_announce(const uint64_t *frames, size_t count, const struct record_origin *origin)
 {
     struct module module = {0};
 
@@ -272,7 +270,7 @@ void modules_announce(const uint64_t *frames, size_t count, const struct record_
         }
 
         uint64_t identity = identify(&module);
-        if (!is_announced(identity) && send_module(&module, origin, journal))
+        if (!is_announced(identity) && send_module(&module, origin))
             remember(&module, identity);
     }
 }

@@ -15,5 +15,4 @@ bool modules_path_matches(uintptr_t address, const char *globs);
 bool modules_find_code(uintptr_t address, struct module_code *code);
 /* Writes a RECORD_MODULE for each module of these frames that the journal lacks. It can fault if
  * another thread unloads a library. */
-void modules_announce(const uint64_t *frames, size_t count, const struct record_origin *origin,
-                      const char *journal);
+void modules_announce(const uint64_t *frames, size_t count, const struct record_origin *origin);

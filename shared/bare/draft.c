@@ -134,70 +134,84 @@ void draft_mask(struct draft *draft, size_t start, char *const *environment)
 }
 
 /* Writing at or past `ulimit -f` raises SIGXFSZ, which the program must never get. */
-static long write_below_limit(int fd, const struct draft *draft, rlim_t limit)
+static long write_below_limit(int fd, const char *bytes, size_t size, rlim_t limit)
 {
     const uint64_t too_large = SYS_SIGNAL_BIT(SIGXFSZ);
     uint64_t old_mask = 0;
 
-    if ((rlim_t)SYS(lseek, fd, 0, SEEK_END) + draft->size > limit)
+    if ((rlim_t)SYS(lseek, fd, 0, SEEK_END) + size > limit)
         return -EFBIG;
     /* Another process can still get there first. */
     SYS(rt_sigprocmask, SIG_BLOCK, &too_large, &old_mask, sizeof old_mask);
 
-    long written = SYS(write, fd, draft->bytes, draft->size);
+    long written = SYS(write, fd, bytes, size);
     if (written == -EFBIG)
         SYS(rt_sigtimedwait, &too_large, NULL, &(struct timespec){0}, sizeof too_large);
     SYS(rt_sigprocmask, SIG_SETMASK, &old_mask, NULL, sizeof old_mask);
     return written;
 }
 
-static void seal(struct draft *draft)
+bool draft_seal(struct draft *draft)
 {
     struct record_header header;
     char *record = draft->bytes + draft->start;
 
+    if (draft->failed)
+        return false;
     memcpy(&header, record, sizeof header);
     header.size = (uint32_t)(draft->size - draft->start);
     memcpy(record, &header, sizeof header);
     header.checksum = record_checksum(record, header.size);
     memcpy(record, &header, sizeof header);
+    return true;
 }
 
 void draft_begin_another(struct draft *draft, enum record_type type,
                          const struct record_origin *origin, const void *body, size_t body_size)
 {
-    if (!draft->failed)
-        seal(draft);
+    draft_seal(draft);
     add_head(draft, type, origin, body, body_size);
+}
+
+static int append(int fd, const char *bytes, size_t size)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYS(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+
+    long written = limit.rlim_cur == RLIM_INFINITY
+                       ? SYS(write, fd, bytes, size)
+                       : write_below_limit(fd, bytes, size, limit.rlim_cur);
+    if (written < 0)
+        return (int)written;
+    return (size_t)written == size ? 0 : -ENOSPC;
+}
+
+int draft_send_sealed(const char *bytes, size_t size, const char *journal)
+{
+    int fd = sys_open(AT_FDCWD, journal, O_WRONLY | O_APPEND | O_NONBLOCK);
+
+    if (fd < 0)
+        return fd;
+
+    int result = append(fd, bytes, size);
+    SYS(close, fd);
+    return result;
 }
 
 int draft_send(struct draft *draft, int fd)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    long written = -ENOMEM;
+    int result = draft_seal(draft) ? append(fd, draft->bytes, draft->size) : -ENOMEM;
 
-    if (!draft->failed) {
-        seal(draft);
-        SYS(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-        written = limit.rlim_cur == RLIM_INFINITY ? SYS(write, fd, draft->bytes, draft->size)
-                                                  : write_below_limit(fd, draft, limit.rlim_cur);
-    }
     draft_discard(draft);
-    if (written < 0)
-        return (int)written;
-    return (size_t)written == draft->size ? 0 : -ENOSPC;
+    return result;
 }
 
 int draft_send_to(struct draft *draft, const char *journal)
 {
-    int fd = sys_open(AT_FDCWD, journal, O_WRONLY | O_APPEND | O_NONBLOCK);
+    int result =
+        draft_seal(draft) ? draft_send_sealed(draft->bytes, draft->size, journal) : -ENOMEM;
 
-    if (fd < 0) {
-        draft_discard(draft);
-        return fd;
-    }
-
-    int result = draft_send(draft, fd);
-    SYS(close, fd);
+    draft_discard(draft);
     return result;
 }

@@ -32,5 +32,8 @@ void draft_mask(struct draft *draft, size_t start, char *const *environment);
 /* Both release the draft, and return 0 or -errno. A journal is never created here. */
 int draft_send(struct draft *draft, int fd);
 int draft_send_to(struct draft *draft, const char *journal);
+/* For a caller that gathers records: this makes the draft's bytes final, unless it has failed. */
+bool draft_seal(struct draft *draft);
+int draft_send_sealed(const char *bytes, size_t size, const char *journal);
 /* For a draft that will not be sent. */
 void draft_discard(struct draft *draft);

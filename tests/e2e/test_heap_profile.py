@@ -4,6 +4,7 @@ Each amount that is checked rests on about 4000 samples or more, so 10% is six s
 """
 
 import collections
+import json
 import os
 import re
 import signal
@@ -210,6 +211,30 @@ def test_dumps_show_growth(box, heap):
 def test_a_killed_program_keeps_its_samples(box, heap):
     amounts = profile(box, "sh", "-c", f"{heap} killed; exit $?", status=128 + signal.SIGKILL)
     assert amounts("inuse_space")["by_malloc"] == about(BATCH_BYTES)
+
+
+def blocks(box, heap, scenario, status=0):
+    """Returns the size and time of release of each sampled block, from the trace's own rows."""
+    trace = box.trace("sh", "-c", f"{heap} {scenario}; exit $?", status=status,
+                      flags=[DENSE, "--profile-only", heap.name])
+    return [(row[2], row[5]) for event in json.loads(trace.path.read_text())
+            if event["name"] == "proctrace_profile" for row in event["args"].get("allocations", [])]
+
+
+@pytest.mark.parametrize("scenario", ["cycle", "cycle-quit", "cycle-exec"])
+def test_records_that_were_held_back_are_written_at_the_end(box, heap, scenario):
+    releases = [freed for size, freed in blocks(box, heap, scenario) if size == 1024]
+    assert len(releases) > 3000 and -1 not in releases
+
+
+def test_a_kill_loses_a_hundredth_of_the_small_records_at_most(box, heap):
+    releases = [freed for size, freed in blocks(box, heap, "cycle-die", 137) if size == 1024]
+    assert len(releases) > 3000 and releases.count(-1) <= len(releases) / 100
+
+
+def test_a_kill_loses_no_record_of_a_large_block(box, heap):
+    found = dict(blocks(box, heap, "cycle-large", 137))
+    assert found[MB] > 0 and found[2 * MB] == -1
 
 
 def test_a_preloaded_allocator_is_sampled_and_still_used(box, heap, program):

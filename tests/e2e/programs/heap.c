@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 #define MB ((size_t)1 << 20)
@@ -241,6 +242,38 @@ static void killed(void)
     raise(SIGKILL);
 }
 
+static void cycle(void)
+{
+    by_malloc(0);
+    empty(0);
+}
+
+static void cycle_and_quit(void)
+{
+    cycle();
+    _exit(0);
+}
+
+static void cycle_and_exec(void)
+{
+    cycle();
+    REQUIRE(execlp("true", "true", NULL) == 0);
+}
+
+static void cycle_and_die(void)
+{
+    cycle();
+    REQUIRE(syscall(SYS_kill, getpid(), SIGKILL) == 0);
+}
+
+static void cycle_large_and_die(void)
+{
+    cycle();
+    REQUIRE((kept[0][0] = malloc(MB)) != NULL && (kept[1][0] = malloc(2 * MB)) != NULL);
+    empty(0);
+    REQUIRE(syscall(SYS_kill, getpid(), SIGKILL) == 0);
+}
+
 static void results(void)
 {
     void *block = NULL;
@@ -261,9 +294,23 @@ static void results(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"family", family}, {"sizes", sizes},     {"peak", peak},         {"threads", threads},
-        {"forks", forks},   {"resizes", resizes}, {"mappings", mappings}, {"growth", growth},
-        {"killed", killed}, {"results", results}, {"zeroed", zeroed},     {0},
+        {"family", family},
+        {"sizes", sizes},
+        {"peak", peak},
+        {"threads", threads},
+        {"forks", forks},
+        {"resizes", resizes},
+        {"mappings", mappings},
+        {"growth", growth},
+        {"killed", killed},
+        {"results", results},
+        {"zeroed", zeroed},
+        {"cycle", cycle},
+        {"cycle-quit", cycle_and_quit},
+        {"cycle-exec", cycle_and_exec},
+        {"cycle-die", cycle_and_die},
+        {"cycle-large", cycle_large_and_die},
+        {0},
     };
 
     return run_scenario(scenarios, argc > 1 ? argv[1] : NULL);
