@@ -49,3 +49,4 @@ extern const struct command command_run, command_env, command_sample, command_re
 extern const struct command command_report, command_spans, command_import;
 extern const struct command command_symbolize, command_pprof;
 extern const struct command command_cpu, command_open;
+extern const struct command command_merge, command_export, command_doctor;

@@ -8,9 +8,10 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &command_run,   &command_report, &command_env,    &command_sample, &command_recover,
-    &command_cpu,   &command_open,   &command_diff,   &command_whatif, &command_symbolize,
-    &command_pprof, &command_spans,  &command_import,
+    &command_run,     &command_report,    &command_env,    &command_sample,
+    &command_recover, &command_cpu,       &command_open,   &command_diff,
+    &command_whatif,  &command_symbolize, &command_pprof,  &command_spans,
+    &command_import,  &command_merge,     &command_export, &command_doctor,
 };
 
 static int print_version(void)
