@@ -2,7 +2,9 @@
 #include "cli/arguments.h"
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
+#include "shared/model/secrets.h"
 #include "shared/proc/process_tree.h"
+#include "shared/session/ci.h"
 #include "shared/trace/event.h"
 
 #include <errno.h>
@@ -127,12 +129,21 @@ static void write_counter(void *context, const struct counter_kind *kind, double
                 digits_needed(value));
 }
 
+static void set_ci_item(void *context, const char *key, const char *value, size_t length)
+{
+    struct build *build = context;
+
+    build_set_metadata(build, key, pool_printf(&build->pool, "%.*s", (int)length, value));
+}
+
 static void write_metadata(struct stream *stream, const char *metadata, int64_t start_time_ns)
 {
     struct build build;
 
     build_init(&build);
     build.start_time_ns = start_time_ns;
+    ci_visit_metadata(set_ci_item, &build);
+    secrets_mask_build(&build, environ);
     build_parse_metadata(&build, metadata);
     write_event(stream, "[\n", trace_event_metadata(&build), DBL_DECIMAL_DIG);
     build_free(&build);

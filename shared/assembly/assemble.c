@@ -61,6 +61,18 @@ static void add_root(struct assembly *assembly, const struct record_header *head
     command_store(assembly, &command, process_program(assembly, 0));
 }
 
+/* The user's own items are set last, so that they win. */
+static void take_metadata(struct build *build, struct record *record)
+{
+    const char *from_user = record_take_text(record);
+
+    record_take_text(record); /* the boot id */
+    record_take_text(record); /* the journal's path */
+    for (const char *key; *(key = record_take_text(record));)
+        build_set_metadata(build, key, record_take_text(record));
+    build_parse_metadata(build, from_user);
+}
+
 static bool apply_begin(struct assembly *assembly, struct record *record, const char *path,
                         struct error *err)
 {
@@ -82,7 +94,7 @@ static bool apply_begin(struct assembly *assembly, struct record *record, const 
     assembly->build->has_files = body.records_files;
     assembly->stacks.wanted = body.wants_stacks;
     facts->interval_us = MAX_OF(assembly_bounded(body.interval_ns) / NS_PER_US, US_PER_MS);
-    build_parse_metadata(assembly->build, record_take_text(record));
+    take_metadata(assembly->build, record);
 
     struct live *root = process_at(assembly, 0)->live;
     root->used = root->used_before = assembly->root_before = usage_plus(body.self, root->used);

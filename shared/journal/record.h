@@ -14,7 +14,9 @@
 
 /* A "command" in a tail is the executable's path, the working folder, then the arguments. */
 enum record_type {
-    RECORD_BEGIN = 1,       /* by the root; tail: tool, output, metadata, boot id, own path */
+    /* By the root. Tail: tool, output, the user's metadata, boot id, own path, then a key and a
+     * value for each item of metadata from a CI service. */
+    RECORD_BEGIN = 1,
     RECORD_START = 2,       /* a program loaded the probe; tail: command */
     RECORD_FORK = 3,        /* by the child */
     RECORD_SPAWN = 4,       /* by the parent; tail: command, or nothing after clone */

@@ -3,6 +3,7 @@
 #include "shared/bare/draft.h"
 #include "shared/bare/measure.h"
 #include "shared/bare/sys.h"
+#include "shared/session/ci.h"
 #include "shared/session/folder.h"
 
 #include <stdio.h>
@@ -124,6 +125,21 @@ void session_boot_id(char *text, size_t size)
     sys_read_file(AT_FDCWD, "/proc/sys/kernel/random/boot_id", text, size);
 }
 
+static void add_masked_text(struct draft *draft, const char *text, size_t length)
+{
+    size_t start = draft->size;
+
+    draft_add(draft, text, length);
+    draft_add_text(draft, "");
+    draft_mask(draft, start, environ);
+}
+
+static void add_ci_item(void *draft, const char *key, const char *value, size_t length)
+{
+    draft_add_text(draft, key);
+    add_masked_text(draft, value, length);
+}
+
 static int write_begin(const struct session *session, const struct record_origin *origin)
 {
     const struct session_settings *settings = &session->settings;
@@ -145,12 +161,11 @@ static int write_begin(const struct session *session, const struct record_origin
     session_boot_id(boot_id, sizeof boot_id);
     draft_add_text(&draft, settings->tool);
     draft_add_text(&draft, settings->output);
-
-    size_t metadata = draft.size;
-    draft_add_text(&draft, settings->metadata);
-    draft_mask(&draft, metadata, environ);
+    add_masked_text(&draft, settings->metadata,
+                    settings->metadata ? strlen(settings->metadata) : 0);
     draft_add_text(&draft, boot_id);
     draft_add_text(&draft, session->journal);
+    ci_visit_metadata(add_ci_item, &draft);
     return draft_send(&draft, session->fd);
 }
 
