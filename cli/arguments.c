@@ -1,5 +1,8 @@
 #include "cli/arguments.h"
 
+#include "cli/spelling.h"
+#include "shared/base/buffer.h"
+
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -46,21 +49,42 @@ static int option_index(const struct command *command, int code)
     return index;
 }
 
+/* `word` is "--name" or "--name=VALUE", and names no option or several. */
+static void explain_long_option(const struct getopt_tables *tables, const char *word,
+                                struct error *err)
+{
+    struct buffer typed = {0}, matches = {0};
+
+    buffer_append(&typed, word + 2, strcspn(word + 2, "="));
+
+    struct spelling spelling = {.typed = buffer_text(&typed)};
+    for (const struct option *option = tables->longs; typed.size && option->name; option++) {
+        if (strncmp(option->name, spelling.typed, typed.size) == 0)
+            buffer_printf(&matches, "%s--%s", matches.size ? " or " : "", option->name);
+        spelling_consider(&spelling, option->name);
+    }
+    if (matches.size)
+        error_set(err, "ambiguous option '--%s'; did you mean %s?", spelling.typed, matches.data);
+    else if (spelling.nearest)
+        error_set(err, "unknown option '--%s'; did you mean --%s?", spelling.typed,
+                  spelling.nearest);
+    else
+        error_set(err, "unknown option '--%s'", spelling.typed);
+    buffer_free(&typed);
+    buffer_free(&matches);
+}
+
 static void explain_rejection(const struct getopt_tables *tables, int code, const char *word,
                               struct error *err)
 {
-    int length = (int)strcspn(word, "="), matches = 0;
-
-    for (const struct option *option = tables->longs; length > 2 && option->name; option++)
-        matches += strncmp(option->name, word + 2, (size_t)length - 2) == 0;
     if (code == ':')
         error_set(err, "option '%s' needs a value", word);
     else if (optopt >= CODE_VERSION || optopt == 'h')
-        error_set(err, "option '%.*s' takes no value", length, word);
+        error_set(err, "option '%.*s' takes no value", (int)strcspn(word, "="), word);
     else if (optopt)
         error_set(err, "unknown option '-%c'", optopt);
     else
-        error_set(err, "%s option '%.*s'", matches > 1 ? "ambiguous" : "unknown", length, word);
+        explain_long_option(tables, word, err);
 }
 
 static void read_variables(const struct command *command, struct arguments *arguments)

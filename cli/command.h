@@ -1,4 +1,5 @@
-/* command: what a subcommand gives to main, which parses its options and prints its errors. */
+/* command: what a subcommand gives to main, which parses its options and prints its errors.
+ * Its texts are the source of --help, and through that of all that scripts/make-manual writes. */
 #pragma once
 
 #include "shared/base/error.h"
@@ -14,9 +15,11 @@ enum {
 };
 
 struct option_spec {
-    const char *name;  /* without dashes; NULL ends the table */
-    char letter;       /* 0 if it has no short form */
-    const char *value; /* how help names its value; NULL for a switch */
+    const char *name; /* without dashes; NULL ends the table */
+    char letter;      /* 0 if it has no short form */
+    /* How help names its value; NULL for a switch. Shells complete FILE, TRACE, PATH and DIR. */
+    const char *value;
+    /* Shells offer the choices in a text such as "The unit: a (default), b or c". */
     const char *help;
     const char *variable; /* environment variable that stands in for it, or NULL */
     bool value_optional;  /* the value is given only as --name=VALUE */
@@ -34,8 +37,8 @@ struct command {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary;  /* one line */
-    const char *details;  /* paragraphs for --help, or NULL */
-    const char *examples; /* lines for --help */
+    const char *details;  /* paragraphs, which --help wraps unless indented; or NULL */
+    const char *examples; /* lines of shell, each of at most 78 columns */
     const struct option_spec *options;
     int min_operands, max_operands; /* a negative maximum is no limit */
     bool wraps_command;             /* options end at the first operand */
@@ -44,9 +47,7 @@ struct command {
     int (*run)(const struct arguments *arguments, struct error *err);
 };
 
-extern const struct command command_run, command_env, command_sample, command_recover, command_diff,
-    command_whatif;
-extern const struct command command_report, command_spans, command_import;
-extern const struct command command_symbolize, command_pprof;
-extern const struct command command_cpu, command_open;
-extern const struct command command_merge, command_export, command_doctor;
+/* Each is defined in the file of its name in cli/commands, and listed in cli/main.c. */
+extern const struct command command_cpu, command_diff, command_doctor, command_env, command_export,
+    command_import, command_merge, command_open, command_pprof, command_recover, command_report,
+    command_run, command_sample, command_spans, command_symbolize, command_whatif;

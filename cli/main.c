@@ -2,16 +2,20 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/message.h"
+#include "cli/spelling.h"
 #include "shared/base/path.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {
-    &command_run,     &command_report,    &command_env,    &command_sample,
-    &command_recover, &command_cpu,       &command_open,   &command_diff,
-    &command_whatif,  &command_symbolize, &command_pprof,  &command_spans,
-    &command_import,  &command_merge,     &command_export, &command_doctor,
+static const struct command_group groups[] = {
+    {"Record a build", {&command_run, &command_env, &command_recover, &command_sample}},
+    {"Read a trace",
+     {&command_report, &command_open, &command_whatif, &command_diff, &command_cpu}},
+    {"Combine and send traces", {&command_merge, &command_export}},
+    {"Work with call stacks", {&command_symbolize, &command_pprof}},
+    {"Read LTTng kernel traces", {&command_import, &command_spans}},
+    {"Check the installation", {&command_doctor}},
 };
 
 static int print_version(void)
@@ -44,6 +48,36 @@ static int invoke(const struct command *command, const char *invocation, int arg
     return status;
 }
 
+/* Prints the error if there is no such command. */
+static const struct command *find_command(const char *word)
+{
+    struct spelling spelling = {.typed = word};
+
+    for (size_t i = 0; i < ARRAY_LEN(groups); i++) {
+        for (const struct command *const *command = groups[i].commands; *command; command++) {
+            if (strcmp(word, (*command)->name) == 0)
+                return *command;
+            spelling_consider(&spelling, (*command)->name);
+        }
+    }
+    spelling_consider(&spelling, "help");
+    spelling_consider(&spelling, "--help");
+    spelling_consider(&spelling, "--version");
+
+    const char *kind = *word == '-' ? "option" : "command";
+    if (spelling.nearest)
+        message_print("unknown %s '%s'; did you mean '%s'? (see proctrace --help)", kind, word,
+                      spelling.nearest);
+    else
+        message_print("unknown %s '%s' (see proctrace --help)", kind, word);
+    return NULL;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
 static int dispatch(int argc, char **argv)
 {
     if (argc > 0 && strcmp(path_base(argv[0]), "proctrace-run") == 0)
@@ -52,25 +86,25 @@ static int dispatch(int argc, char **argv)
         message_print("missing command (see proctrace --help)");
         return STATUS_USAGE;
     }
-
-    const char *word = argv[1];
-    if (strcmp(word, "--version") == 0)
+    if (strcmp(argv[1], "--version") == 0)
         return print_version();
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
-        help_print_overview(commands, ARRAY_LEN(commands));
+
+    bool wants_help = asks_for_help(argv[1]);
+    if (wants_help && (argc == 2 || asks_for_help(argv[2]))) {
+        help_print_overview(groups, ARRAY_LEN(groups));
         return STATUS_OK;
     }
-    for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
-        if (strcmp(word, commands[i]->name) == 0) {
-            char invocation[64];
 
-            snprintf(invocation, sizeof invocation, "proctrace %s", commands[i]->name);
-            return invoke(commands[i], invocation, argc - 1, argv + 1);
-        }
-    }
-    message_print("unknown %s '%s' (see proctrace --help)", *word == '-' ? "option" : "command",
-                  word);
-    return STATUS_USAGE;
+    const struct command *command = find_command(argv[wants_help ? 2 : 1]);
+    char invocation[64];
+
+    if (!command)
+        return STATUS_USAGE;
+    snprintf(invocation, sizeof invocation, "proctrace %s", command->name);
+    if (!wants_help)
+        return invoke(command, invocation, argc - 1, argv + 1);
+    help_print_command(command, invocation);
+    return STATUS_OK;
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,1 @@
+"""Makes the man pages, the completion tables and docs/commands.md from `--help`."""
