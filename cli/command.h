@@ -25,6 +25,16 @@ struct option_spec {
     bool value_optional;  /* the value is given only as --name=VALUE */
 };
 
+/* What several commands say alike. */
+#define HELP_ON_TRACE                                                               \
+    "TRACE is a file, a folder of traces, or - for standard input. It defaults to " \
+    "proctrace.json, else the newest trace in PROCTRACE_DIR."
+#define OPTION_SPEC_BINARY_PATH                                                                \
+    {                                                                                          \
+        "binary-path", 0, "DIR:...", "Look in these folders too for binaries and debug files", \
+            .variable = NULL                                                                   \
+    }
+
 struct arguments {
     /* By index in the option table: the last value given, "" for none, NULL if the option is
      * absent. */

@@ -22,9 +22,10 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_REFRESH] = {"refresh", 'r', "SECONDS", "The length of a period (default 1)",
+    [OPTION_REFRESH] = {"refresh", 'r', "SECONDS",
+                        "The length of a period, which is one row of a chart (default 1)",
                         .variable = NULL},
-    [OPTION_NAMES] = {"names", 0, "A,B,...", "Also draw these programs, such as cc1,ld",
+    [OPTION_NAMES] = {"names", 0, "A,B,...", "Also chart these programs, such as cc1,ld",
                       .variable = NULL},
     [OPTION_FORMAT] = {"format", 'f', "FORMAT", "text (default) or json", .variable = NULL},
     {0},
@@ -154,16 +155,14 @@ static int run_cpu(const struct arguments *arguments, struct error *err)
 
 const struct command command_cpu = {
     .name = "cpu",
-    .operands = "[PATH]",
+    .operands = "[TRACE]",
     .summary = "Chart the CPU share of programs, period by period",
-    .details =
-        "A program's share is of one core, so it can pass 100. The total is of all the cores\n"
-        "that the build could use. PATH is a trace or a folder of traces; it defaults to\n"
-        "proctrace.json, else the newest trace in PROCTRACE_DIR. It may also be an LTTng\n"
-        "kernel trace: a CTF folder, or the text of babeltrace.",
+    .details = "It charts the total, as a percentage of all the cores that the build could use. A "
+               "program's share is of one core, so it can pass 100.\n\n" HELP_ON_TRACE
+               " It may also be an LTTng kernel trace: a CTF folder, or the text of babeltrace.",
     .examples = "proctrace cpu --names cc1,ld\n"
                 "proctrace cpu -r 0.25 --format json build.json.gz\n"
-                "proctrace cpu ~/lttng-traces/my-session",
+                "proctrace cpu ~/lttng-traces/build",
     .options = options,
     .max_operands = 1,
     .run = run_cpu,

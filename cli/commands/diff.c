@@ -21,9 +21,11 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_FAIL_ABOVE] = {"fail-above", 0, "PERCENT", "Exit with 3 if the total grew by more",
-                           .variable = NULL},
-    [OPTION_METRIC] = {"metric", 0, "METRIC", "The total to judge: cpu (default), wall or memory",
+    [OPTION_FAIL_ABOVE] = {"fail-above", 0, "PERCENT",
+                           "Exit with 3 if the total grew by more than this", .variable = NULL},
+    [OPTION_METRIC] = {"metric", 0, "METRIC",
+                       "The total that --fail-above judges: cpu (default), wall or "
+                       "memory",
                        .variable = NULL},
     [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
@@ -128,9 +130,11 @@ const struct command command_diff = {
     .name = "diff",
     .operands = "[OLD NEW]",
     .summary = "Show what got slower or bigger between two builds",
-    .details = "Steps are matched across checkouts, and changes within noise are left out. The\n"
-               "traces default to proctrace.old.json and proctrace.json. With --fail-above, a\n"
-               "build that failed or is incomplete never passes.",
+    .details =
+        "Steps are matched even across checkouts, and changes within noise are left out. With "
+        "--fail-above, a build that failed or is incomplete never passes.\n\n"
+        "OLD and NEW are traces, or folders of traces. They default to proctrace.old.json and "
+        "proctrace.json, else the two newest traces in PROCTRACE_DIR.",
     .examples = "proctrace diff\n"
                 "proctrace diff main.json branch.json --fail-above 10 -o diff.md",
     .options = options,

@@ -14,7 +14,10 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_DIR] = {"dir", 0, "DIR", "Keep journals and traces in this folder", .variable = NULL},
+    [OPTION_DIR] = {"dir", 0, "DIR",
+                    "Keep journals and traces in this folder, by setting "
+                    "PROCTRACE_DIR",
+                    .variable = NULL},
     {0},
 };
 
@@ -57,10 +60,15 @@ static int run_env(const struct arguments *arguments, struct error *err)
 const struct command command_env = {
     .name = "env",
     .operands = "",
-    .summary = "Print the export lines that switch automatic tracing on",
-    .details = "From then on, each run of a build tool in that shell writes a trace of its own.",
-    .examples = "eval \"$(proctrace env)\"\n"
-                "eval \"$(proctrace env --dir traces)\"",
+    .summary = "Print the shell lines that switch automatic tracing on",
+    .details =
+        "Once a shell has evaluated them, each run of a build tool from that shell writes a "
+        "trace of its own, and prints nothing. The traces go to PROCTRACE_DIR, which defaults "
+        "to ~/.local/state/proctrace.\n\n"
+        "PROCTRACE_ROOTS says which programs are build tools, and PROCTRACE_DISABLE=1 "
+        "switches tracing off again.",
+    .examples = "eval \"$(proctrace env)\"; make; proctrace report\n"
+                "eval \"$(proctrace env --dir traces)\"; make; proctrace report traces",
     .options = options,
     .run = run_env,
 };

@@ -15,7 +15,9 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "TRACE", "The trace to write; a name in .gz compresses it",
+    [OPTION_OUTPUT] = {"output", 'o', "TRACE",
+                       "The trace to write (required). A name that ends in .gz is "
+                       "compressed",
                        .variable = NULL},
     {0},
 };
@@ -86,7 +88,7 @@ static int run_import(const struct arguments *arguments, struct error *err)
 const struct command command_import = {
     .name = "import",
     .operands = "PATH -o TRACE",
-    .summary = "Turn an LTTng kernel trace into a trace of ours",
+    .summary = "Turn an LTTng kernel trace into a proctrace trace",
     .details =
         "PATH is a CTF folder, a file of babeltrace's text, or - for that text on standard input.\n"
         "The trace has the programs, a lane for each CPU, and each thread's system calls and\n"

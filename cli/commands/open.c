@@ -30,7 +30,9 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_PORT] = {"port", 'p', "PORT", "Listen here (default 9001; 0 for any free port)",
+    [OPTION_PORT] = {"port", 'p', "PORT",
+                     "Listen here (default 9001, the only port that the UI reads "
+                     "from; 0 for any free port)",
                      .variable = NULL},
     [OPTION_NO_BROWSER] = {"no-browser", 'n', NULL, "Only print the link", .variable = NULL},
     {0},
@@ -137,13 +139,13 @@ static int run_open(const struct arguments *arguments, struct error *err)
 const struct command command_open = {
     .name = "open",
     .operands = "[TRACE]",
-    .summary = "Show a trace in the Perfetto UI",
+    .summary = "Show a trace's timeline in the Perfetto UI",
     .details =
-        "It serves the trace on 127.0.0.1 until the browser has loaded it; nothing is uploaded.\n"
-        "It prints the link, and opens it with BROWSER or, on a desktop, xdg-open. TRACE\n"
-        "defaults to proctrace.json, else the newest trace in PROCTRACE_DIR.",
+        "It prints a link to ui.perfetto.dev, and opens it with BROWSER or, on a desktop, "
+        "xdg-open. It serves the trace on 127.0.0.1 until the browser has loaded it; nothing "
+        "is uploaded.\n\n" HELP_ON_TRACE,
     .examples = "proctrace open\n"
-                "proctrace open --no-browser traces/",
+                "proctrace open --no-browser traces",
     .options = options,
     .max_operands = 1,
     .run = run_open,

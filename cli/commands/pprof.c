@@ -20,16 +20,23 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "DIR", "Write here (default " DEFAULT_FOLDER ")",
+    [OPTION_OUTPUT] = {"output", 'o', "DIR", "Write into this folder (default " DEFAULT_FOLDER ")",
                        .variable = NULL},
-    [OPTION_PROGRAM] = {"program", 0, "GLOB", "Only the programs of this name", .variable = NULL},
-    [OPTION_STEP] = {"step", 0, "STEP", "Only the step with this id or name", .variable = NULL},
-    [OPTION_DUMP_INTERVAL] = {"dump-interval", 0, "MS", "Also write a heap profile this often",
+    [OPTION_PROGRAM] = {"program", 0, "GLOB",
+                        "Only programs of this name, such as 'cc1*', or with the "
+                        "operand, 'cc1 tcp.c'",
+                        .variable = NULL},
+    [OPTION_STEP] = {"step", 0, "STEP",
+                     "Only the step with this id in the JSON report, or the steps "
+                     "whose name matches this glob",
+                     .variable = NULL},
+    [OPTION_DUMP_INTERVAL] = {"dump-interval", 0, "MS",
+                              "Also write a heap profile for each interval of this many "
+                              "milliseconds",
                               .variable = NULL},
-    [OPTION_FOLDED] = {"folded", 0, NULL, "Also write folded stacks", .variable = NULL},
-    [OPTION_BINARY_PATH] = {"binary-path", 0, "DIR:...",
-                            "Look in these folders too for binaries and debug files",
-                            .variable = NULL},
+    [OPTION_FOLDED] = {"folded", 0, NULL, "Also write folded stacks, for flame graphs",
+                       .variable = NULL},
+    [OPTION_BINARY_PATH] = OPTION_SPEC_BINARY_PATH,
     {0},
 };
 
@@ -111,13 +118,12 @@ const struct command command_pprof = {
     .name = "pprof",
     .operands = "[TRACE]",
     .summary = "Write the CPU and heap profiles for pprof",
-    .details =
-        "Record with --cpu-profile or --heap-profile first. It writes cpu.pb.gz and heap.pb.gz,\n"
-        "with the labels program, pid and step. In heap.pb.gz, in use is what each process held\n"
-        "at its own peak. The trace is not changed.",
+    .details = "Record with proctrace-run --cpu-profile or --heap-profile first. This writes "
+               "cpu.pb.gz and heap.pb.gz, with the labels program, pid and step. In heap.pb.gz, "
+               "memory in use is what each process held at its own peak.\n\n" HELP_ON_TRACE,
     .examples = "proctrace pprof -o profiles && pprof -top profiles/cpu.pb.gz\n"
                 "proctrace pprof --program 'cc1*' --folded\n"
-                "proctrace pprof build.json --step 42 --dump-interval 1000",
+                "proctrace pprof build.json --step 'cc1 tcp.c' --dump-interval 1000",
     .options = options,
     .max_operands = 1,
     .run = run_pprof,

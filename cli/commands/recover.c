@@ -45,10 +45,11 @@ static int run_recover(const struct arguments *arguments, struct error *err)
 const struct command command_recover = {
     .name = "recover",
     .operands = "[DIR]",
-    .summary = "Finish the traces of killed builds from their journals",
+    .summary = "Write the traces of builds that were killed",
     .details =
-        "It prints the path of each trace that it writes, and leaves a running build's journal\n"
-        "alone. DIR defaults to PROCTRACE_DIR.",
+        "A running build keeps its records in a journal, which a kill leaves behind. This "
+        "turns each such journal in DIR into a trace, and prints the trace's path. It leaves "
+        "a running build's journal alone. DIR defaults to PROCTRACE_DIR.",
     .examples = "proctrace recover\n"
                 "proctrace recover traces",
     .options = options,

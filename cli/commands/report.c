@@ -27,10 +27,9 @@ enum {
 static const struct option_spec options[] = {
     [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
-    [OPTION_ROWS] = {"rows", 'n', "N", "Rows in a table, or 'all' (default 10)", .variable = NULL},
-    [OPTION_BINARY_PATH] = {"binary-path", 0, "DIR:...",
-                            "Look in these folders too for binaries and debug files",
-                            .variable = NULL},
+    [OPTION_ROWS] = {"rows", 'n', "N", "Rows in a text or Markdown table, or 'all' (default 10)",
+                     .variable = NULL},
+    [OPTION_BINARY_PATH] = OPTION_SPEC_BINARY_PATH,
     {0},
 };
 
@@ -125,11 +124,11 @@ const struct command command_report = {
     .name = "report",
     .operands = "[TRACE]",
     .summary = "Show where the time and memory went, and what to do about it",
-    .details =
-        "TRACE is a file or a folder of traces. The default is proctrace.json, else the newest\n"
-        "trace in PROCTRACE_DIR. Without --format, the suffix of --output decides.",
+    .details = "It lists what is wrong, the slowest steps and programs, the critical path and what "
+               "was alive at the memory peak. The HTML page adds a timeline. Without --format, the "
+               "suffix of --output decides.\n\n" HELP_ON_TRACE,
     .examples = "proctrace report\n"
-                "proctrace report -o build.html\n"
+                "proctrace report build.json -o build.html\n"
                 "proctrace report --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
     .options = options,
     .max_operands = 1,

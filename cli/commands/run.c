@@ -36,23 +36,34 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "FILE", "Write the trace here (default " DEFAULT_OUTPUT ")",
+    [OPTION_OUTPUT] = {"output", 'o', "FILE",
+                       "Write the trace here (default " DEFAULT_OUTPUT "). A name that "
+                       "ends in .gz is compressed",
                        .variable = "PROCTRACE_OUTPUT"},
-    [OPTION_INTERVAL] = {"interval", 0, "SECONDS", "Time between samples (default 0.1)",
+    [OPTION_INTERVAL] = {"interval", 0, "SECONDS",
+                         "Time between samples of CPU, memory and I/O, from 0.001 to "
+                         "86400 (default 0.1)",
                          .variable = "PROCTRACE_INTERVAL"},
-    [OPTION_METADATA] = {"metadata", 0, "K:V,K:V", "Store these values in the trace",
+    [OPTION_METADATA] = {"metadata", 0, "K:V,K:V", "Store these keys and values in the trace",
                          .variable = "PROCTRACE_METADATA"},
     [OPTION_QUIET] = {"quiet", 'q', NULL, "Print no summary", .variable = "PROCTRACE_QUIET"},
-    [OPTION_NO_FILES] = {"no-files", 0, NULL, "Do not record which files programs read and write",
+    [OPTION_NO_FILES] = {"no-files", 0, NULL,
+                         "Do not record which files programs read and write. The "
+                         "critical path then knows only the order within scripts",
                          .variable = "PROCTRACE_NO_FILES"},
-    [OPTION_CPU_PROFILE] = {"cpu-profile", 0, "HZ", "Sample call stacks by CPU time (default 250)",
+    [OPTION_CPU_PROFILE] = {"cpu-profile", 0, "HZ",
+                            "Sample call stacks this often per second of CPU time (default "
+                            "250, at most 1000)",
                             .variable = "PROCTRACE_CPU_PROFILE", .value_optional = true},
-    [OPTION_HEAP_PROFILE] = {"heap-profile", 0, "BYTES", "Sample allocations (default 128000)",
+    [OPTION_HEAP_PROFILE] = {"heap-profile", 0, "BYTES",
+                             "Sample an allocation once in this many bytes, on average "
+                             "(default 128000)",
                              .variable = "PROCTRACE_HEAP_PROFILE", .value_optional = true},
-    [OPTION_PROFILE_ONLY] = {"profile-only", 0, "GLOB,...", "Profile only programs of these names",
+    [OPTION_PROFILE_ONLY] = {"profile-only", 0, "GLOB,...",
+                             "Profile only programs of these names, such as 'cc1*,ld'",
                              .variable = "PROCTRACE_PROFILE_ONLY"},
     [OPTION_PROFILE_DURATION] = {"profile-duration", 0, "MS",
-                                 "Stop profiling this long after the start",
+                                 "Stop profiling this many milliseconds after the start",
                                  .variable = "PROCTRACE_PROFILE_DURATION"},
     {0},
 };
@@ -219,11 +230,14 @@ const struct command command_run = {
     .name = "run",
     .operands = "[--] COMMAND...",
     .summary = "Trace a command and every process that it starts",
-    .details =
-        "It prints only to stderr, and ends as the command ended. Without --output, the trace\n"
-        "before is kept as proctrace.old.json. An output named *.gz is compressed.",
-    .examples = "proctrace-run -- ninja\n"
-                "proctrace-run -o build.json.gz --metadata job:nightly -- make -j8",
+    .details = "It runs COMMAND, writes the trace and prints a summary on stderr. It ends with the "
+               "command's exit code or signal. Without --output, the trace before is kept as "
+               "proctrace.old.json, for 'proctrace diff'.\n\n"
+               "proctrace-run is the same as 'proctrace run'. Its options go before COMMAND.",
+    .examples = "proctrace-run -- make -j8\n"
+                "proctrace-run -o build.json.gz --metadata job:nightly -- ninja\n"
+                "proctrace-run --cpu-profile --heap-profile -- make\n"
+                "proctrace-run -- sh -c './configure && make'",
     .options = options,
     .min_operands = 1,
     .max_operands = -1,

@@ -35,10 +35,11 @@ static const struct option_spec options[] = {
                          .help = "Time between samples (default 1.0)"},
     [OPTION_PID] = {.name = "pid",
                     .value = "N",
-                    .help = "Also count the descriptors of N and its descendants"},
+                    .help = "Also count the open file descriptors of process N and its "
+                            "descendants"},
     [OPTION_METADATA] = {.name = "metadata",
                          .value = "K:V,K:V",
-                         .help = "Labels to store in the trace"},
+                         .help = "Store these keys and values in the trace"},
     [OPTION_PROC_DIR] = {.name = "proc-dir",
                          .value = "DIR",
                          .help = "Where to read the counters (default /proc)"},
@@ -238,12 +239,12 @@ static int run_sample(const struct arguments *arguments, struct error *err)
 const struct command command_sample = {
     .name = "sample",
     .operands = "",
-    .summary = "Record the machine's counters beside a build that is already running",
-    .details = "It starts no command, and runs until SIGINT, SIGTERM or SIGHUP, even if the --pid\n"
-               "process ends. Its options and output are those of Fuchsia's build profiler.",
-    .examples =
-        "proctrace sample --output counters.json\n"
-        "proctrace sample --output counters.json --interval 0.2 --pid \"$(pgrep -o ninja)\"\n",
+    .summary = "Record only the machine's counters, beside a running build",
+    .details = "It samples CPU, memory, I/O and network use, and starts no command. It runs until "
+               "SIGINT, SIGTERM or SIGHUP, even if the --pid process ends. Its options and output "
+               "are those of Fuchsia's build profiler.",
+    .examples = "proctrace sample -o counters.json    # until Ctrl-C\n"
+                "proctrace sample -o counters.json --interval 0.2 --pid \"$(pgrep -o ninja)\"",
     .options = options,
     .run = run_sample,
 };

@@ -101,12 +101,14 @@ const struct command command_spans = {
     .operands = "MAPFILE [OUTDIR]",
     .summary = "List what chosen threads of an LTTng kernel trace did",
     .details =
-        "Reads the text of babeltrace 1 or 2 on standard input. MAPFILE has a line\n"
-        "'SCHEDULER TID' for each thread to follow. OUTDIR (default: 'default') gets a\n"
-        "schedN.json for each scheduler N that ran, with its spans: on a CPU, Erlang process,\n"
-        "port tasks, system call, hard IRQ and soft IRQ.",
-    .examples = "babeltrace2 my-session | proctrace spans map.txt out\n"
-                "proctrace spans --input my-session map.txt out",
+        "It reads the text of babeltrace 1 or 2 on standard input. MAPFILE has a line 'N TID' "
+        "for each thread to follow, where N is a number of your choice, such as that of an "
+        "Erlang scheduler.\n\n"
+        "OUTDIR (default: 'default') gets a schedN.json for each N that ran. It lists the "
+        "spans on a CPU, and within them the system calls, hard and soft IRQs, Erlang "
+        "processes and port tasks.",
+    .examples = "babeltrace2 kernel | proctrace spans map.txt out\n"
+                "proctrace spans --input ~/lttng-traces/build map.txt out",
     .options = options,
     .min_operands = 1,
     .max_operands = 2,

@@ -21,10 +21,10 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_BINARY_PATH] = {"binary-path", 0, "DIR:...",
-                            "Look in these folders too for binaries and debug files",
-                            .variable = NULL},
-    [OPTION_DEBUGINFOD] = {"debuginfod", 0, NULL, "Download what is lacking from DEBUGINFOD_URLS",
+    [OPTION_BINARY_PATH] = OPTION_SPEC_BINARY_PATH,
+    [OPTION_DEBUGINFOD] = {"debuginfod", 0, NULL,
+                           "Download missing debug information from the servers in "
+                           "DEBUGINFOD_URLS",
                            .variable = NULL},
     {0},
 };
@@ -184,8 +184,12 @@ const struct command command_symbolize = {
     .operands = "[TRACE]",
     .summary = "Write the names of functions into a trace with call stacks",
     .details =
-        "The trace is changed in place, and then needs the binaries no more. A folder means each\n"
-        "of its traces. The folders in PERFETTO_BINARY_PATH are searched after --binary-path.",
+        "A trace recorded with --cpu-profile or --heap-profile holds only addresses. Run this "
+        "before the binaries are rebuilt, or the trace leaves the machine. The trace is "
+        "changed in place, and then needs the binaries no more. The folders in "
+        "PERFETTO_BINARY_PATH are searched after --binary-path.\n\n"
+        "TRACE is a file, or a folder for each of its traces. It defaults to proctrace.json, "
+        "else the newest trace in PROCTRACE_DIR.",
     .examples = "proctrace symbolize\n"
                 "proctrace symbolize ci.json.gz --binary-path artifacts:sysroot",
     .options = options,

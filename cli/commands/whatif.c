@@ -27,11 +27,17 @@ enum {
 #define MAX_SIZE_BYTES 4e18
 
 static const struct option_spec options[] = {
-    [OPTION_JOBS] = {"jobs", 'j', "N,...", "Job counts (default: 1, 2, 4... while that gains)",
+    [OPTION_JOBS] = {"jobs", 'j', "N,...",
+                     "The -j values to predict (default: 1, 2, 4 and so on, while "
+                     "that gains)",
                      .variable = NULL},
-    [OPTION_CORES] = {"cores", 0, "N", "Usable cores, such as 16 or 1.5 (default: as recorded)",
+    [OPTION_CORES] = {"cores", 0, "N",
+                      "Usable cores, such as 16, or 1.5 for a CPU quota (default: as "
+                      "recorded)",
                       .variable = NULL},
-    [OPTION_MEMORY] = {"memory", 0, "SIZE", "Find the best -j that fits, such as in 8G or 512M",
+    [OPTION_MEMORY] = {"memory", 0, "SIZE",
+                       "Find the best -j that fits in this many bytes. K, M, G and T "
+                       "are powers of 1024: 8G, 512M",
                        .variable = NULL},
     [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
@@ -168,9 +174,9 @@ static int run_whatif(const struct arguments *arguments, struct error *err)
 const struct command command_whatif = {
     .name = "whatif",
     .operands = "[TRACE]",
-    .summary = "Predict time and memory with other jobs and cores",
-    .details = "It replays the steps of one recording, made at any -j. With --jobs, the best is\n"
-               "chosen among those counts. Sizes are in powers of 1024.",
+    .summary = "Predict time and memory with another -j or more cores",
+    .details = "It replays the steps of one recording, made at any -j. With both --memory and "
+               "--jobs, the best is chosen among those counts.\n\n" HELP_ON_TRACE,
     .examples = "proctrace whatif\n"
                 "proctrace whatif --cores 16 --memory 8G\n"
                 "proctrace whatif build.json --jobs 4,8,12 --format json",

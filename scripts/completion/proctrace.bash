@@ -81,8 +81,14 @@ _proctrace_describe() {
         options=(
         ) ;;
     export)
-        operand='none'
+        operand='file'
         options=(
+            '--format -f choice otlp csv'
+            '--output -o file'
+            '--processes - none'
+            '--max-bytes - text'
+            '--service-name - text'
+            '--no-header - none'
         ) ;;
     symbolize)
         operand='file'

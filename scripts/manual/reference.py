@@ -5,15 +5,19 @@ import textwrap
 
 from .help_text import Command, Option, Program
 
-# Words of plain text that are code: options, variables, placeholders, paths and patterns.
-CODE = re.compile(
-    r"'[^'\s][^']*'(?!\w)(?<![\s]')|(?<![\w-])--?[a-z][\w-]*(?:=\w+)?|\b[A-Z]+_[A-Z_]+\b"
-    r"|(?<![\w*])[\w*-]*(?:\.(?:old|json|gz|pb|md|html|csv))+\b"
-)
+# Words of plain text that are code: options, variables, file names, and what is quoted.
+CODE = "|".join([
+    r"'[^']+'(?!\w)",
+    r"(?<!-)--?[a-z][\w-]*",
+    r"[A-Z]+_[A-Z_]+(?:=\w+)?",
+    r"[\w*-]*(?:\.(?:old|json|gz|pb|md|html|csv))+\b",
+    r"~/[\w./]*\w",
+    r"proctrace-\w+",
+])
 
 
 def prose(text: str) -> str:
-    pieces = re.split(f"(?<!\\w)({CODE.pattern})", text)
+    pieces = re.split(f"(?<!\\w)({CODE})", text)
     return "".join(
         "`" + piece.strip("'") + "`" if index % 2 else re.sub(r"([*<\\`])", r"\\\1", piece)
         for index, piece in enumerate(pieces)
