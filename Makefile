@@ -11,7 +11,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections \
 	-fdata-sections -MMD -MP $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(CFLAGS) -Wl,--gc-sections -Wl,--as-needed $(LDFLAGS)
+LINK_DEFAULTS := -Wl,--gc-sections -Wl,--as-needed
+LINK = $(CC) $(CFLAGS) $(LINK_DEFAULTS) $(LDFLAGS)
 TRACE_LIBS := -ljansson -lz -lm
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
@@ -85,5 +86,5 @@ endif
 clean:
 	$(RM) -r $(BUILD)
 
--include preload/preload.mk tests/tests.mk
+include preload/preload.mk scripts/package/package.mk tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

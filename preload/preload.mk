@@ -5,12 +5,13 @@ PRIVATE_LIB := $(BUILD)/lib/proctrace
 PROBE_SOURCES := $(call sources,preload/probe shared/bare)
 
 # The probe must load under any glibc and under musl, so it imports a handful of names that all of
-# them have, without versions. The rest is tuned for the loader's time: two segments, no start-up
-# files, nothing left to bind inside a signal handler.
+# them have, without versions. It has no start-up files, and nothing left to bind inside a signal
+# handler. Two segments save the loader time, unless LDFLAGS ask for more.
 PROBE_CFLAGS := -U_FORTIFY_SOURCE -fno-stack-protector -fno-lto -fno-delete-null-pointer-checks
-PROBE_LDFLAGS := -shared -nostdlib -Wl,-z,now,-z,norelro,-z,noseparate-code,--hash-style=gnu \
+PROBE_LDFLAGS := -shared -nostdlib -Wl,-z,now,--hash-style=gnu \
 	-Wl,--version-script=preload/probe/versions.map
 
+$(PROBE): LINK_DEFAULTS += -Wl,-z,norelro,-z,noseparate-code
 $(BUILD)/obj/probe/preload/probe/string.o: PROBE_CFLAGS += -ffreestanding
 $(BUILD)/obj/probe/%.o: %.c
 	@mkdir -p $(@D)
