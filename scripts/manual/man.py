@@ -1,7 +1,10 @@
 """The man pages. proctrace(1) also takes the sections that are written in docs/commands.md."""
 
+import dataclasses
 import re
 import textwrap
+
+from harness.product import LAUNCHER
 
 from .help_text import Command, Help, Option, Program, one_line
 
@@ -33,7 +36,8 @@ def fill(roff: str) -> list[str]:
 
 
 def verbatim(text: str) -> list[str]:
-    return [".EX", *as_text(escape(textwrap.dedent(text)).splitlines()), ".EE"]
+    # .EE switches hyphenation on again.
+    return [".EX", *as_text(escape(textwrap.dedent(text)).splitlines()), ".EE", ".nh"]
 
 
 def joined(blocks: list[list[str]], request: str) -> list[str]:
@@ -118,8 +122,12 @@ def command_page(program: Program, command: Command, date: str) -> str:
         "OPTIONS": [line for option in command.options for line in option_entry(option)],
         "NOTES": [".BR proctrace (1)", "lists the exit statuses, variables and files."],
     }
+    text = command.help
+    if command.page == LAUNCHER.name:
+        as_program = text.usage[0].replace(" ", "-", 1)
+        text = dataclasses.replace(text, usage=[as_program, *text.usage])
     related = [other.page for other in program.groups[command.group] if other is not command]
-    return page(command.page, command.summary, command.help, sections,
+    return page(command.page, command.summary, text, sections,
                 ["proctrace", *sorted(related)], program.version, date)
 
 

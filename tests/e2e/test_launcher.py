@@ -1,50 +1,18 @@
 """proctrace-run ends as its command ended, and leaves everything around it as it was."""
 
-import fcntl
 import os
-import pty
-import select
 import signal
-import termios
 
 import pytest
 
-from support import LAUNCHER, LIBRARY, Trace, need, wait_for
-
-
-class Terminal:
-    """An interactive bash on a pseudo-terminal."""
-
-    def __init__(self, box):
-        self.fd, inner = pty.openpty()
-        self.unread = b""
-        box.start(
-            "bash", "--norc", "--noediting", "-i", env={"PS1": "prompt>", "TERM": "dumb"},
-            stdin=inner, stdout=inner, stderr=inner,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        )
-        os.close(inner)
-        self.expect("prompt>")
-
-    def type(self, text):
-        os.write(self.fd, text.encode())
-
-    def expect(self, text):
-        def arrived():
-            if select.select([self.fd], [], [], 0)[0]:
-                self.unread += os.read(self.fd, 4096)
-            return text.encode() in self.unread
-
-        wait_for(arrived, repr(text))
-        self.unread = self.unread.partition(text.encode())[2]
+from support import LAUNCHER, LIBRARY, Trace
+from terminal import Terminal
 
 
 @pytest.fixture
 def terminal(box):
-    need("bash")
-    opened = Terminal(box)
-    yield opened
-    os.close(opened.fd)
+    with Terminal(box, "bash", "--norc", "--noediting") as opened:
+        yield opened
 
 
 @pytest.mark.parametrize("code", [0, 1, 42, 125, 255])
