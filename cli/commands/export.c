@@ -1,5 +1,22 @@
 /* proctrace export: a trace for the systems that keep a history of builds. */
 #include "cli/command.h"
+#include "cli/export/csv.h"
+#include "cli/export/otlp.h"
+#include "cli/input/load.h"
+#include "cli/message.h"
+#include "cli/views/destination.h"
+#include "shared/base/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define DEFAULT_SERVICE_NAME "build"
+
+/* Below the 1 MiB that nginx lets through to a collector unless told otherwise. */
+enum {
+    DEFAULT_MAX_BYTES = 1000000
+};
 
 enum {
     OPTION_FORMAT,
@@ -26,11 +43,145 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static int run(const struct arguments *arguments, struct error *err)
+struct plan {
+    bool csv, with_header;
+    struct otlp_options otlp;
+    size_t max_bytes;
+    struct destination destination;
+    bool to_folder;
+};
+
+static bool choose_format(const char *const *values, struct plan *plan, struct error *err)
 {
-    (void)arguments;
-    error_format(err, "export is not implemented yet");
-    return STATUS_FAILED;
+    const char *format = values[OPTION_FORMAT];
+    const char *path = values[OPTION_OUTPUT];
+
+    plan->csv = format ? strcmp(format, "csv") == 0 : path && path_has_suffix(path, ".csv");
+    if (format && !plan->csv && strcmp(format, "otlp") != 0)
+        return error_set(err, "unknown format '%s': use otlp or csv", format);
+    if (plan->csv && (values[OPTION_PROCESSES] || values[OPTION_MAX_BYTES]))
+        return error_set(err, "--processes and --max-bytes are for --format otlp");
+    if (!plan->csv && values[OPTION_NO_HEADER])
+        return error_set(err, "--no-header is for --format csv");
+    return true;
+}
+
+static bool parse_max_bytes(const char *text, size_t *bytes, struct error *err)
+{
+    char *end;
+
+    if (!text)
+        return true;
+
+    long long count = strtoll(text, &end, 10);
+    if (count < OTLP_LEAST_REQUEST_BYTES || count > GIB || *end)
+        return error_set(err, "--max-bytes takes a number from %d to %lld, not '%s'",
+                         OTLP_LEAST_REQUEST_BYTES, (long long)GIB, text);
+    *bytes = (size_t)count;
+    return true;
+}
+
+static bool make_plan(const char *const *values, struct plan *plan, struct error *err)
+{
+    const char *service = values[OPTION_SERVICE_NAME];
+    struct stat info;
+
+    *plan = (struct plan){
+        .with_header = !values[OPTION_NO_HEADER],
+        .otlp = {service && *service ? service : DEFAULT_SERVICE_NAME, getenv("TRACEPARENT"),
+                 values[OPTION_PROCESSES] != NULL},
+        .max_bytes = DEFAULT_MAX_BYTES,
+    };
+    if (!choose_format(values, plan, err) ||
+        !parse_max_bytes(values[OPTION_MAX_BYTES], &plan->max_bytes, err) ||
+        !destination_choose(&plan->destination, NULL, values[OPTION_OUTPUT], err))
+        return false;
+
+    const char *path = plan->destination.path;
+    plan->to_folder =
+        path && (path_has_suffix(path, "/") || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)));
+    return !(plan->csv && plan->to_folder) ||
+           error_set(err, "'%s' is a folder: give --output a file for CSV", path);
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino && (S_ISREG(a.st_mode) || S_ISDIR(a.st_mode));
+}
+
+/* JSON in a folder of traces would replace one, or be taken for one the next time. */
+static bool spares_traces(const char *output, const char *source, struct error *err)
+{
+    if (!output)
+        return true;
+
+    char *folder = mem_printf("%.*s.", (int)(path_base(output) - output), output);
+    bool is_json = path_has_suffix(output, ".json") || path_has_suffix(output, ".json.gz");
+    bool clashes = is_same_file(output, strcmp(source, "-") == 0 ? "/dev/stdin" : source) ||
+                   (is_json && is_same_file(folder, source));
+
+    free(folder);
+    return !clashes ||
+           error_set(err, "'%s' is where the trace is read from: give --output another place",
+                     output);
+}
+
+static bool write_spans(const struct inventory *inventory, const struct plan *plan,
+                        struct error *err)
+{
+    struct otlp_requests requests = {
+        .stream = plan->destination.file,
+        .folder = plan->destination.path,
+        .max_bytes = plan->max_bytes,
+    };
+
+    if (inventory->build->start_time_ns <= 0)
+        message_print("warning: the trace has no start time, so its spans start in 1970");
+    otlp_write(&requests, inventory, &plan->otlp);
+    if (requests.cut_count > 0)
+        message_print("warning: cut %zu of the spans and resources to fit --max-bytes %zu",
+                      requests.cut_count, plan->max_bytes);
+    return otlp_requests_close(&requests, err);
+}
+
+static bool export_build(const struct build *build, struct plan *plan, struct error *err)
+{
+    struct inventory inventory;
+    bool done = true;
+
+    for (size_t i = 0; i < build->warnings.count; i++)
+        message_print("warning: %s", build->warnings.items[i]);
+    if (!(plan->to_folder ? otlp_requests_prepare_folder(plan->destination.path, err)
+                          : destination_open(&plan->destination, err)))
+        return false;
+    inventory_make(build, &inventory);
+    if (plan->csv)
+        csv_write(plan->destination.file, &inventory, plan->with_header);
+    else
+        done = write_spans(&inventory, plan, err);
+    inventory_free(&inventory);
+    return plan->to_folder ? done : destination_close(&plan->destination, err);
+}
+
+static int run_export(const struct arguments *arguments, struct error *err)
+{
+    struct plan plan;
+    struct build build;
+    const char *source;
+
+    if (!make_plan(arguments->values, &plan, err))
+        return STATUS_USAGE;
+    build_init(&build);
+
+    bool done = load_build(arguments->operands[0], &build, &source, err) &&
+                spares_traces(plan.destination.path, source, err) &&
+                export_build(&build, &plan, err);
+    build_free(&build);
+    return done ? STATUS_OK : STATUS_FAILED;
 }
 
 const struct command command_export = {
@@ -47,5 +198,5 @@ const struct command command_export = {
                 "proctrace export --format csv --no-header >> history.csv",
     .options = options,
     .max_operands = 1,
-    .run = run,
+    .run = run_export,
 };

@@ -1,0 +1,48 @@
+/* inventory: a report's steps and programs, with the invocation that each belongs to and all else
+ * that a record needs to stand alone in another system. */
+#pragma once
+
+#include "cli/analysis/report.h"
+
+/* One recorded command. A merged trace has several, and any other has one. */
+struct run {
+    const struct host *host;
+    const struct metadata_item *metadata;
+    size_t metadata_count;
+    uint64_t id; /* the same whether or not it was merged */
+    int64_t start_us, end_us;
+    int64_t cpu_us;
+    size_t step_count;
+    uint32_t root; /* NO_PROGRAM for a trace of counters alone */
+    enum ending ending;
+    int status;
+    bool complete;
+};
+
+struct step_entry {
+    const char *key;
+    const char *tool; /* of the program that it is named for: "cc1" */
+    int64_t cpu_us;   /* UNMEASURED if that of all its programs is */
+    int64_t gain_us;  /* UNMEASURED unless it is on the critical path */
+};
+
+struct inventory {
+    const struct build *build;
+    struct report report;
+    struct run whole; /* the trace as one invocation */
+    struct run *runs; /* in order of start */
+    size_t run_count;
+    uint32_t *run_of;      /* by program */
+    uint32_t *next_in_run; /* by program: from a run's root on, until NO_PROGRAM */
+    struct step_entry *steps;
+    struct pool pool;
+};
+
+/* The build must outlive the inventory. */
+void inventory_make(const struct build *build, struct inventory *inventory);
+void inventory_free(struct inventory *inventory);
+
+/* NULL if the key is absent or its value empty. */
+const char *run_metadata(const struct run *run, const char *key);
+/* "exit", "signal", "exec", "unfinished" or "unknown" */
+const char *ending_word(enum ending ending);
