@@ -1,20 +1,83 @@
-/* proctrace merge. */
+/* proctrace merge: puts several traces on one timeline. */
 #include "cli/command.h"
+#include "cli/input/load.h"
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "cli/views/units.h"
+#include "shared/session/output.h"
 
-static const struct option_spec options[] = {{0}};
+#include <string.h>
 
-static int run(const struct arguments *arguments, struct error *err)
+enum {
+    OPTION_OUTPUT,
+};
+
+static const struct option_spec options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "TRACE",
+                       "Write this file, gzipped if it ends in .gz; - is standard output",
+                       .variable = NULL},
+    {0},
+};
+
+static void tell_result(const struct build *build, const char *output)
 {
-    (void)arguments;
-    error_format(err, "merge is not implemented yet");
-    return STATUS_FAILED;
+    size_t invocations = MAX_OF(build->parts.count, 1), hosts = MAX_OF(build->host_count, 1);
+
+    for (size_t i = 0; i < build->warnings.count; i++)
+        message_print("warning: %s", build->warnings.items[i]);
+    message_print("%s: %zu invocation%s on %zu host%s, over %s", output, invocations,
+                  invocations == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s",
+                  units_duration(build->end_us).text);
+}
+
+static bool write_merged(const struct build *build, const char *output, struct error *err)
+{
+    struct buffer placed = {0};
+    struct progress_line line;
+
+    progress_line_start(&line);
+
+    bool written = output_write(build, output, PLACE_REPLACE, &line.progress, &placed, err);
+    progress_line_clear(&line);
+    buffer_free(&placed);
+    if (written)
+        tell_result(build, output);
+    return written;
+}
+
+static int run_merge(const struct arguments *arguments, struct error *err)
+{
+    const char *output = arguments->values[OPTION_OUTPUT];
+    struct build build;
+
+    if (!output || !*output) {
+        error_format(err, "merge needs -o TRACE, the file to write");
+        return STATUS_USAGE;
+    }
+    if (strcmp(output, "-") == 0)
+        output = "/dev/stdout";
+    build_init(&build);
+
+    bool done = output_check(output, err) &&
+                load_merged((const char *const *)arguments->operands,
+                            (size_t)arguments->operand_count, &build, err) &&
+                write_merged(&build, output, err);
+    build_free(&build);
+    return done ? STATUS_OK : STATUS_FAILED;
 }
 
 const struct command command_merge = {
     .name = "merge",
-    .operands = "",
+    .operands = "TRACE... -o TRACE",
     .summary = "Put several traces on one timeline",
-    .examples = "proctrace merge",
+    .details =
+        "Each TRACE is a trace, a journal, a folder of traces or an earlier merge. They are\n"
+        "placed by their start times, a group per host. An invocation that is given twice counts\n"
+        "once. An unreadable file in a folder is named and skipped; one given by name is an error.",
+    .examples = "proctrace merge \"$PROCTRACE_DIR\" -o job.json\n"
+                "proctrace merge shard-*/proctrace.json -o build.json.gz",
     .options = options,
-    .run = run,
+    .min_operands = 1,
+    .max_operands = -1,
+    .run = run_merge,
 };

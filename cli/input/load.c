@@ -78,40 +78,85 @@ static bool read_file(const char *path, struct build *build, struct error *err)
     return read;
 }
 
-static bool merge_listed(const char *folder, const struct listing *listing, struct build *build,
-                         struct error *err)
+struct inputs {
+    ARRAY(struct build) list;
+};
+
+/* The result is whole though an input was not, and symbolize tells the two apart by this word. */
+static void put_cuts_in_the_past(struct build *build)
 {
-    struct build *parts = mem_alloc(listing->traces.count, sizeof *parts);
-    struct error cause = {"it has no *.json or *.json.gz file"};
-    size_t count = 0;
+    for (size_t i = 0; i < build->warnings.count; i++) {
+        const char *text = build->warnings.items[i], *verb = strstr(text, "' is cut short after ");
 
-    for (size_t i = listing->traces.count; i-- > 0;) {
-        build_init(&parts[count]);
-        if (read_file(listing->traces.items[i].path, &parts[count], &cause)) {
-            count++;
-        } else {
-            build_warn(build, "skipped a file: %s", cause.message);
-            build_free(&parts[count]);
-        }
+        if (verb)
+            build->warnings.items[i] = pool_printf(&build->pool, "%.*s' was%s", (int)(verb - text),
+                                                   text, verb + strlen("' is"));
     }
-
-    bool merged = count > 0 && merge_builds(parts, count, build, &cause);
-    for (size_t i = 0; i < count; i++)
-        build_free(&parts[i]);
-    free(parts);
-    return merged || error_set(err, "%s the folder '%s': %s",
-                               count > 0 ? "cannot merge" : "no trace in", folder, cause.message);
 }
 
-static bool read_folder(const char *folder, struct build *build, struct error *err)
+static bool add_file(struct inputs *inputs, const char *path, struct error *err)
+{
+    struct build input;
+
+    build_init(&input);
+    if (!read_file(path, &input, err)) {
+        build_free(&input);
+        return false;
+    }
+    put_cuts_in_the_past(&input);
+    *ARRAY_PUSH(&inputs->list) = input;
+    return true;
+}
+
+/* `merged` is warned of what was left out. With no trace at all, `lack` says why. */
+static bool add_folder(struct inputs *inputs, const char *folder, struct build *merged,
+                       struct error *lack, struct error *err)
 {
     struct listing listing = {0};
-    bool read = recovery_run(folder, &(struct recovery_listener){report_recovery, build}, err) &&
-                listing_add_folder(&listing, folder, err) &&
-                merge_listed(folder, &listing, build, err);
+    struct error cause = {"it has no *.json or *.json.gz file"};
+    size_t before = inputs->list.count;
+    bool listed = recovery_run(folder, &(struct recovery_listener){report_recovery, merged}, err) &&
+                  listing_add_folder(&listing, folder, err);
 
+    for (size_t i = listing.traces.count; i-- > 0;)
+        if (!add_file(inputs, listing.traces.items[i].path, &cause))
+            build_warn(merged, "skipped a file: %s", cause.message);
+    if (inputs->list.count == before) {
+        error_format(lack, "no trace in the folder '%s': %s", folder, cause.message);
+        build_warn(merged, "%s", lack->message);
+    }
     listing_free(&listing);
-    return read;
+    return listed;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat info;
+
+    return strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool load_merged(const char *const *paths, size_t count, struct build *build, struct error *err)
+{
+    struct inputs inputs = {0};
+    struct error cause = {"there is nothing to merge"};
+    bool done = true;
+
+    /* Files come first, as recovering a folder removes its journals. */
+    for (size_t i = 0; done && i < count; i++)
+        done = is_folder(paths[i]) || add_file(&inputs, paths[i], err);
+    for (size_t i = 0; done && i < count; i++)
+        done = !is_folder(paths[i]) || add_folder(&inputs, paths[i], build, &cause, err);
+    if (done && inputs.list.count == 0)
+        done = error_set(err, "%s", cause.message);
+    if (done && !merge_builds(inputs.list.items, inputs.list.count, build, &cause))
+        done = count == 1
+                   ? error_set(err, "cannot merge the folder '%s': %s", *paths, cause.message)
+                   : error_set(err, "cannot merge: %s", cause.message);
+    for (size_t i = 0; i < inputs.list.count; i++)
+        build_free(&inputs.list.items[i]);
+    free(inputs.list.items);
+    return done;
 }
 
 /* Both defaults come from one place, so that a diff never pairs traces of unrelated builds. */
@@ -149,8 +194,6 @@ static const char *find_default(bool previous, struct pool *pool, struct error *
 static bool load(const char *path, bool previous, struct build *build, const char **shown,
                  struct error *err)
 {
-    struct stat info;
-
     /* Recovery would remove the journal that was asked for. */
     if (!path || !path_has_suffix(path, JOURNAL_SUFFIX))
         recover_killed_builds();
@@ -159,8 +202,7 @@ static bool load(const char *path, bool previous, struct build *build, const cha
         return false;
     if (shown)
         *shown = path;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode) ? read_folder(path, build, err)
-                                                           : read_file(path, build, err);
+    return is_folder(path) ? load_merged(&path, 1, build, err) : read_file(path, build, err);
 }
 
 bool load_build(const char *path, struct build *build, const char **shown, struct error *err)

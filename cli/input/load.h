@@ -12,3 +12,6 @@
 bool load_build(const char *path, struct build *build, const char **shown, struct error *err);
 /* Likewise for the trace before the default one: proctrace.old.json, else the second newest. */
 bool load_previous_build(struct build *build, const char **shown, struct error *err);
+/* Merges traces, journals and folders. A file that is named must be readable. A folder may hold no
+ * trace, if another path does. */
+bool load_merged(const char *const *paths, size_t count, struct build *build, struct error *err);

@@ -36,28 +36,12 @@ void head_add_if_room(struct buffer *out, size_t width, const char *format, ...)
         buffer_truncate(out, size);
 }
 
-/* Looks past wrappers that exec in place, as in `env CC=clang make`. */
-static const struct program *named_root(const struct build *build)
-{
-    const struct program *programs = build->programs.items;
-    size_t last = 0;
-
-    for (size_t i = 1; i < build->programs.count && programs[last].ending == ENDING_EXEC; i++) {
-        if (programs[i].in_place && programs[i].parent == last) {
-            if (naming_is_scheduler(&programs[last]))
-                break;
-            last = i;
-        }
-    }
-    return &programs[naming_is_scheduler(&programs[last]) ? last : 0];
-}
-
 static void add_command(struct buffer *out, const struct build *build)
 {
     struct buffer tool = {0};
     struct buffer safe = {0};
 
-    naming_add_tool(&tool, named_root(build));
+    naming_add_tool(&tool, naming_root(build, 0));
     text_add_printable(&safe, buffer_text(&tool));
     screen_add_squeezed(out, buffer_text(&safe), MAX_TOOL_WIDTH);
     buffer_free(&tool);

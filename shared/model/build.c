@@ -14,7 +14,8 @@ void build_init(struct build *build)
     };
 }
 
-void build_free(struct build *build)
+/* A part has no parts of its own. */
+static void free_members(struct build *build)
 {
     for (size_t i = 0; i < build->counters.count; i++)
         free(build->counters.items[i].points.items);
@@ -30,6 +31,14 @@ void build_free(struct build *build)
     free(build->lanes.slices.items);
     free(build->warnings.items);
     pool_free(&build->pool);
+}
+
+void build_free(struct build *build)
+{
+    for (size_t i = 0; i < build->parts.count; i++)
+        free_members(&build->parts.items[i].own);
+    free(build->parts.items);
+    free_members(build);
     build_init(build);
 }
 
@@ -60,6 +69,14 @@ void build_set_metadata(struct build *build, const char *key, const char *value)
         }
     }
     *ARRAY_PUSH(&build->metadata) = item;
+}
+
+const char *build_find_metadata(const struct build *build, const char *key)
+{
+    for (size_t i = 0; i < build->metadata.count; i++)
+        if (strcmp(build->metadata.items[i].key, key) == 0)
+            return build->metadata.items[i].value;
+    return NULL;
 }
 
 void build_parse_metadata(struct build *build, const char *list)
@@ -96,6 +113,41 @@ struct counter *build_add_counter(struct build *build, const struct counter_kind
     return counter;
 }
 
+void build_take_facts(struct build *build, struct build *source)
+{
+    build->start_time_ns = source->start_time_ns;
+    build->end_us = source->end_us;
+    build->host = source->host;
+    build->ending = source->ending;
+    build->status = source->status;
+    build->has_files = source->has_files;
+    build->complete = source->complete;
+    build->cpu_attributed = source->cpu_attributed;
+    build->overhead_cpu_us = source->overhead_cpu_us;
+    for (size_t i = 0; i < source->metadata.count; i++)
+        build_set_metadata(build, source->metadata.items[i].key, source->metadata.items[i].value);
+    for (size_t i = 0; i < source->warnings.count; i++)
+        build_warn(build, "%s", source->warnings.items[i]);
+    for (size_t i = 0; i < source->counters.count; i++) {
+        struct counter *counter = &source->counters.items[i];
+
+        build_add_counter(build, &counter->kind)->points = counter->points;
+        *counter = (struct counter){.kind = counter->kind};
+    }
+}
+
+const struct build *build_origin(const struct build *build, uint32_t program)
+{
+    return build->parts.count > 0 ? &build->parts.items[build->programs.items[program].part].own
+                                  : build;
+}
+
+uint32_t build_host_of(const struct build *build, uint32_t program)
+{
+    return build->parts.count > 0 ? build->parts.items[build->programs.items[program].part].host
+                                  : 0;
+}
+
 struct program program_blank(void)
 {
     return (struct program){
@@ -114,6 +166,19 @@ struct program program_blank(void)
 int64_t program_cpu_us(const struct program *program)
 {
     return MAX_OF(program->user_us, 0) + MAX_OF(program->system_us, 0);
+}
+
+void program_shift(struct program *program, int64_t shift_us, struct pool *pool)
+{
+    struct usage_point *points = pool_alloc(pool, program->point_count, sizeof *points);
+
+    for (size_t i = 0; i < program->point_count; i++) {
+        points[i] = program->points[i];
+        points[i].time_us = MAX_OF(points[i].time_us + shift_us, 0);
+    }
+    program->points = points;
+    program->start_us += shift_us;
+    program->end_us += shift_us;
 }
 
 const char *program_next_arg(const char *arg)

@@ -60,6 +60,7 @@ struct program {
     uint8_t seen;  /* enum seen */
     bool forked;   /* never called exec: `exe` and `argv` are those of the program it copied */
     bool in_place; /* took over its parent's process by exec */
+    uint16_t part; /* index in the build's `parts`, the same as its parent's; 0 unless merged */
 };
 
 struct metadata_item {
@@ -67,11 +68,7 @@ struct metadata_item {
     const char *value;
 };
 
-/* Where a root of merged traces ran. */
-struct root_host {
-    const char *name; /* interned; empty if unknown */
-    uint32_t root;    /* index of the program */
-};
+struct part;
 
 struct build {
     struct pool pool;
@@ -83,8 +80,8 @@ struct build {
      * id in the trace is its index plus one. Empty for a trace of counters alone. Merged traces
      * have several roots. */
     ARRAY(struct program) programs;
-    const struct root_host *root_hosts; /* one for each root, in order; NULL unless merged */
-    size_t root_host_count;
+    ARRAY(struct part) parts; /* the invocations, in order of start; empty unless merged */
+    uint32_t host_count;      /* of the parts */
     ARRAY(struct counter) counters;
     struct profile profile;
     struct lanes lanes;
@@ -97,23 +94,47 @@ struct build {
     int64_t overhead_cpu_us;
 };
 
+/* One invocation in a merged build. */
+struct part {
+    /* All that it said of itself: start time, length, host, metadata, ending, warnings and
+     * counters, on its own clock. Its programs and stacks are in the merged build. */
+    struct build own;
+    int64_t start_us; /* on the merged build's clock */
+    int64_t cpu_us;
+    uint32_t root; /* its first program, or NO_PROGRAM */
+    uint32_t program_count;
+    uint32_t host; /* hosts go by name, and are numbered from 0 in order of first start */
+};
+
 void build_init(struct build *build);
 void build_free(struct build *build);
 /* Adds a warning, unless the same one is there. */
 void build_warn(struct build *build, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds the key, or replaces its value. */
 void build_set_metadata(struct build *build, const char *key, const char *value);
+/* The key's value, or NULL. */
+const char *build_find_metadata(const struct build *build, const char *key);
 /* Adds the items of "K:V,K:V". An item is split at its first colon, and dropped if it has none. */
 void build_parse_metadata(struct build *build, const char *list);
 /* NULL if there is none. */
 const struct counter *build_find_counter(const struct build *build, const char *name);
 /* The pointer is valid until the next counter is added. */
 struct counter *build_add_counter(struct build *build, const struct counter_kind *kind);
+/* Copies all that `source` says of itself, but for programs, stacks, lanes and parts. Its counters
+ * are left empty. */
+void build_take_facts(struct build *build, struct build *source);
+/* Has the host, start time, metadata and ending of the invocation that the program ran in: its
+ * part's `own`, or the build itself if that is not merged. */
+const struct build *build_origin(const struct build *build, uint32_t program);
+/* The number of the program's host; 0 unless merged. */
+uint32_t build_host_of(const struct build *build, uint32_t program);
 
 /* A program with no parent and nothing measured. */
 struct program program_blank(void);
 /* User plus system time; 0 if unmeasured. */
 int64_t program_cpu_us(const struct program *program);
+/* Moves it in time. Its usage points become a copy in `pool`. */
+void program_shift(struct program *program, int64_t shift_us, struct pool *pool);
 const char *program_next_arg(const char *arg);
 /* The bytes of `argv`, with every NUL. */
 size_t program_argv_size(const struct program *program);

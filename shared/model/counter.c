@@ -1,5 +1,7 @@
 #include "shared/model/counter.h"
 
+#include <string.h>
+
 /* An event is at most about 145 bytes, so 65 full counters stay under 20 MB. */
 enum {
     MAX_POINTS = 2048,
@@ -81,4 +83,9 @@ const struct counter_point *counter_peak(const struct counter *counter)
         if (!peak || counter->points.items[i].value > peak->value)
             peak = &counter->points.items[i];
     return peak;
+}
+
+bool counter_is_builds_own(const struct counter *counter)
+{
+    return strncmp(counter->kind.name, "build.", strlen("build.")) == 0;
 }

@@ -33,3 +33,5 @@ void counter_add(struct counter *counter, int64_t time_us, double value);
 double counter_at(const struct counter *counter, int64_t time_us, double otherwise);
 /* The first of the highest points; NULL for an empty or NULL counter. */
 const struct counter_point *counter_peak(const struct counter *counter);
+/* Whether it measures the build, and not its machine. */
+bool counter_is_builds_own(const struct counter *counter);

@@ -1,221 +1,164 @@
 #include "shared/model/merge.h"
 
 #include "shared/model/bounds.h"
+#include "shared/model/copies.h"
 #include "shared/model/order.h"
+#include "shared/model/parts.h"
 #include "shared/model/profile_edit.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#define OWN_COUNTER_PREFIX "build."
+/* Where a part of an input goes. */
+struct move {
+    bool is_kept;
+    uint16_t part;
+    int64_t shift_us;
+};
+
+static void copy_program(struct build *merged, struct program program, const struct move *move,
+                         const uint32_t *places)
+{
+    struct pool *pool = &merged->pool;
+    size_t file_count = (size_t)program.output_count + program.input_count;
+    const char **files = pool_alloc(pool, file_count, sizeof *files);
+
+    for (size_t i = 0; i < file_count; i++)
+        files[i] = pool_intern(pool, program.files[i]);
+    program.files = files;
+    program.name = pool_intern(pool, program.name);
+    program.exe = pool_intern(pool, program.exe);
+    program.cwd = pool_intern(pool, program.cwd);
+    program.argv = pool_copy(pool, program.argv, program_argv_size(&program));
+    program.part = move->part;
+    program_shift(&program, move->shift_us, pool);
+    if (program.parent != NO_PROGRAM)
+        program.parent = places[program.parent];
+    *ARRAY_PUSH(&merged->programs) = program;
+}
+
+/* The names of functions are taken from every copy, as only one may have been symbolized. */
+static void copy_programs(struct build *merged, struct profile_index *index, struct build *input,
+                          const struct move *moves)
+{
+    const struct program *programs = input->programs.items;
+    uint32_t *places = mem_alloc(input->programs.count, sizeof *places);
+
+    for (size_t i = 0; i < input->programs.count; i++) {
+        const struct move *move = &moves[programs[i].part];
+
+        places[i] = move->is_kept ? (uint32_t)merged->programs.count : NO_PROGRAM;
+        if (move->is_kept)
+            copy_program(merged, programs[i], move, places);
+    }
+    for (size_t i = 0; i < input->profile.allocations.count; i++) {
+        struct allocation *allocation = &input->profile.allocations.items[i];
+        int64_t shift_us = moves[programs[allocation->program].part].shift_us;
+
+        allocation->made_us = MAX_OF(allocation->made_us + shift_us, 0);
+        if (allocation->freed_us != UNMEASURED)
+            allocation->freed_us = MAX_OF(allocation->freed_us + shift_us, 0);
+    }
+    profile_move_programs(&input->profile, places);
+    profile_append(merged, index, &input->profile);
+    free(places);
+}
+
+static void take_input(struct build *merged, struct profile_index *index, struct build *input,
+                       const struct copies *copies)
+{
+    struct move *moves = mem_alloc(MAX_OF(input->parts.count, 1), sizeof *moves);
+
+    for (size_t i = 0; i < copies->list.count; i++) {
+        const struct copy *copy = &copies->list.items[i];
+
+        if (copy->input == input)
+            moves[copy->part] =
+                (struct move){true, (uint16_t)i, merged->parts.items[i].start_us - copy->start_us};
+    }
+    copy_programs(merged, index, input, moves);
+    build_free(input);
+    free(moves);
+}
+
+static int compare_programs(const void *left, const void *right, void *context)
+{
+    const struct program *programs = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+    if (programs[a].start_us != programs[b].start_us)
+        return COMPARE(programs[a].start_us, programs[b].start_us);
+    return programs[a].part != programs[b].part ? COMPARE(programs[a].part, programs[b].part)
+                                                : COMPARE(a, b);
+}
+
+/* Each part's programs keep their order, so that its answers stay the same. */
+static void interleave_programs(struct build *merged)
+{
+    uint32_t count = (uint32_t)merged->programs.count;
+    uint32_t *order = mem_alloc(count, sizeof *order), *places = mem_alloc(count, sizeof *places);
+
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, compare_programs, merged->programs.items);
+    for (uint32_t i = 0; i < count; i++)
+        places[order[i]] = i;
+    order_move_programs(merged, places);
+    profile_order(&merged->profile);
+    free(order);
+    free(places);
+}
+
+static bool add_parts(struct build *merged, const struct copies *copies, struct error *err)
+{
+    size_t program_count = 0;
+
+    if (copies->list.count > BOUND_PARTS)
+        return error_set(err, "the traces are over the limit of 10,000 invocations");
+    for (size_t i = 0; i < copies->list.count; i++) {
+        const struct copy *copy = &copies->list.items[i];
+
+        if (merged->start_time_ns == 0)
+            merged->start_time_ns = copy->own->start_time_ns;
+        program_count += copy->program_count;
+
+        int64_t start_us = (copy->own->start_time_ns - merged->start_time_ns) / NS_PER_US;
+        if (part_end_us(parts_add(merged, copy->own, MAX_OF(start_us, 0))) > BOUND_TIME_US)
+            return error_set(err, "the traces are further apart than the limit of 8.9 years");
+    }
+    return program_count <= BOUND_PROGRAMS ||
+           error_set(err, "the traces are over the limit of 10,000,000 programs");
+}
 
 static int compare_starts(const void *left, const void *right)
 {
     const struct build *a = left, *b = right;
 
-    /* Those that do not know their start go last, and are placed at the beginning. */
-    return COMPARE((uint64_t)a->start_time_ns - 1, (uint64_t)b->start_time_ns - 1);
+    return COMPARE(a->start_time_ns, b->start_time_ns);
 }
 
-static int64_t offset_us(const struct build *merged, const struct build *part)
+bool merge_builds(struct build *inputs, size_t count, struct build *merged, struct error *err)
 {
-    return MAX_OF(part->start_time_ns - merged->start_time_ns, 0) / NS_PER_US;
-}
-
-static void copy_program(struct build *merged, struct program program, uint32_t first,
-                         int64_t shift_us)
-{
-    struct pool *pool = &merged->pool;
-    size_t file_count = (size_t)program.output_count + program.input_count;
-    const char **files = pool_alloc(pool, file_count, sizeof *files);
-    struct usage_point *points = pool_alloc(pool, program.point_count, sizeof *points);
-
-    for (size_t i = 0; i < file_count; i++)
-        files[i] = pool_intern(pool, program.files[i]);
-    for (size_t i = 0; i < program.point_count; i++) {
-        points[i] = program.points[i];
-        points[i].time_us += shift_us;
-    }
-    program.files = files;
-    program.points = points;
-    program.name = pool_intern(pool, program.name);
-    program.exe = pool_intern(pool, program.exe);
-    program.cwd = pool_intern(pool, program.cwd);
-    program.argv = pool_copy(pool, program.argv, program_argv_size(&program));
-    program.start_us += shift_us;
-    program.end_us += shift_us;
-    if (program.parent != NO_PROGRAM)
-        program.parent += first;
-    *ARRAY_PUSH(&merged->programs) = program;
-}
-
-static bool is_summed(const struct counter *counter)
-{
-    return strncmp(counter->kind.name, OWN_COUNTER_PREFIX, strlen(OWN_COUNTER_PREFIX)) == 0;
-}
-
-static struct counter *counter_for(struct build *merged, const struct build *part,
-                                   const struct counter *counter)
-{
-    struct counter_kind kind = counter->kind;
-
-    if (!is_summed(counter) && *part->host.name && strcmp(part->host.name, merged->host.name) != 0)
-        kind.name = pool_printf(&merged->pool, "%s@%s", kind.name, part->host.name);
-
-    const struct counter *known = build_find_counter(merged, kind.name);
-    return known ? &merged->counters.items[known - merged->counters.items]
-                 : build_add_counter(merged, &kind);
-}
-
-/* A counter that is to be summed gets changes in place of values, until sum_changes. */
-static void copy_counter(struct build *merged, const struct build *part,
-                         const struct counter *counter)
-{
-    struct counter *copy = counter_for(merged, part, counter);
-    int64_t shift_us = offset_us(merged, part);
-    bool summed = is_summed(counter);
-    double before = 0;
-
-    copy->kind.is_integer &= counter->kind.is_integer;
-    for (size_t i = 0; i < counter->points.count; i++) {
-        struct counter_point point = counter->points.items[i];
-
-        *ARRAY_PUSH(&copy->points) =
-            (struct counter_point){point.time_us + shift_us, point.value - before};
-        before = summed ? point.value : 0;
-    }
-    if (summed)
-        *ARRAY_PUSH(&copy->points) = (struct counter_point){part->end_us + shift_us + 1, -before};
-}
-
-static void sum_changes(struct counter *counter, int64_t end_us)
-{
-    struct counter_point *points = counter->points.items;
-    size_t kept = 0;
-    double sum = 0;
-
-    order_points(counter);
-    for (size_t i = 0; i < counter->points.count && points[i].time_us <= end_us; i++) {
-        kept -= kept > 0 && points[kept - 1].time_us == points[i].time_us;
-        sum += points[i].value;
-        /* The running sum leaves rounding errors behind when all is idle. */
-        points[kept++] = (struct counter_point){points[i].time_us,
-                                                sum < 1e-9 ? 0 : fmin(sum, BOUND_COUNTER_VALUE)};
-    }
-    counter->points.count = kept;
-}
-
-static void merge_hosts(struct build *merged, const struct build *parts, size_t count)
-{
-    struct host *host = &merged->host;
-
-    *host = parts[0].host;
-    for (size_t i = 1; i < count; i++) {
-        const struct host *other = &parts[i].host;
-        bool is_new = *other->name && *host->name;
-
-        if (!*host->name && *other->name)
-            *host = *other;
-        for (size_t before = 0; before < i; before++)
-            is_new &= strcmp(parts[before].host.name, other->name) != 0;
-        if (is_new && host->cores > 0)
-            host->cores = fmin(host->cores + other->cores, BOUND_CORES);
-        if (is_new && host->memory_bytes > 0 && other->memory_bytes > 0)
-            host->memory_bytes = MIN_OF(host->memory_bytes + other->memory_bytes, BOUND_BYTES);
-    }
-}
-
-static void merge_notes(struct build *merged, const struct build *part)
-{
-    for (size_t i = 0; i < part->warnings.count; i++)
-        build_warn(merged, "%s", part->warnings.items[i]);
-    for (size_t i = 0; i < part->metadata.count; i++)
-        build_set_metadata(merged, part->metadata.items[i].key, part->metadata.items[i].value);
-    if (part->ending != ENDING_UNKNOWN && merged->status == 0) {
-        merged->ending = part->ending;
-        merged->status = part->status;
-    }
-    if (part->overhead_cpu_us >= 0)
-        merged->overhead_cpu_us =
-            MIN_OF(MAX_OF(merged->overhead_cpu_us, 0) + part->overhead_cpu_us, BOUND_TIME_US);
-    merged->complete &= part->complete;
-    merged->has_files |= part->has_files;
-}
-
-static double attributed_share(const struct build *parts, size_t count)
-{
-    double attributed_us = 0, kernel_us = 0;
-
-    for (const struct build *part = parts; part < parts + count; part++) {
-        for (size_t i = 0; part->cpu_attributed > 0 && i < part->programs.count; i++) {
-            double cpu_us = (double)program_cpu_us(&part->programs.items[i]);
-
-            attributed_us += cpu_us;
-            kernel_us += cpu_us / part->cpu_attributed;
-        }
-    }
-    return kernel_us > 0 ? attributed_us / kernel_us : -1;
-}
-
-/* A root is found again after sorting by its `argv`, of which each program has its own copy. */
-static void merge_programs(struct build *merged, struct build *parts, size_t count)
-{
-    const char **names = mem_alloc(count, sizeof *names);
-    struct map part_by_root = {0};
     struct profile_index index = {0};
 
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t first = (uint32_t)merged->programs.count;
+    mem_sort(inputs, count, sizeof *inputs, compare_starts);
+    for (size_t i = 0; i < count; i++)
+        if (inputs[i].parts.count > 0)
+            parts_pass_on_warnings(merged, &inputs[i]);
 
-        names[i] = pool_intern(&merged->pool, parts[i].host.name);
-        for (size_t at = 0; at < parts[i].programs.count; at++) {
-            copy_program(merged, parts[i].programs.items[at], first, offset_us(merged, &parts[i]));
-            if (parts[i].programs.items[at].parent == NO_PROGRAM)
-                map_put(&part_by_root, (uintptr_t)merged->programs.items[first + at].argv, i);
-        }
-        profile_append(merged, &index, &parts[i].profile, first, offset_us(merged, &parts[i]));
-        build_free(&parts[i]);
-    }
+    struct copies copies = copies_choose(inputs, count);
+    bool fits = add_parts(merged, &copies, err);
+    for (size_t i = 0; fits && i < count; i++)
+        take_input(merged, &index, &inputs[i], &copies);
     profile_index_free(&index);
-    order_programs(merged);
-    profile_order(&merged->profile);
-
-    struct root_host *hosts = pool_alloc(&merged->pool, part_by_root.count, sizeof *hosts);
-    for (uint32_t i = 0; i < merged->programs.count; i++)
-        if (merged->programs.items[i].parent == NO_PROGRAM)
-            hosts[merged->root_host_count++] = (struct root_host){
-                names[map_get(&part_by_root, (uintptr_t)merged->programs.items[i].argv)], i};
-    merged->root_hosts = hosts;
-    map_free(&part_by_root);
-    free(names);
-}
-
-bool merge_builds(struct build *parts, size_t count, struct build *merged, struct error *err)
-{
-    size_t program_count = 0;
-
-    mem_sort(parts, count, sizeof *parts, compare_starts);
-    merged->start_time_ns = parts[0].start_time_ns;
-    merged->complete = true;
-    merged->cpu_attributed = attributed_share(parts, count);
-    merge_hosts(merged, parts, count);
-    for (const struct build *part = parts; part < parts + count; part++) {
-        merged->end_us = MAX_OF(merged->end_us, offset_us(merged, part) + part->end_us);
-        program_count += part->programs.count;
-        merge_notes(merged, part);
-        for (size_t i = 0; i < part->counters.count; i++)
-            copy_counter(merged, part, &part->counters.items[i]);
+    free(copies.list.items);
+    if (!fits || !bounds_check_totals(merged, err))
+        return false;
+    interleave_programs(merged);
+    if (merged->parts.count > 1) {
+        parts_settle(merged);
+    } else {
+        build_take_facts(merged, &merged->parts.items[0].own);
+        build_free(&merged->parts.items[--merged->parts.count].own);
     }
-    if (merged->end_us > BOUND_TIME_US)
-        return error_set(err, "the traces are further apart than the limit of 8.9 years");
-    if (program_count > BOUND_PROGRAMS)
-        return error_set(err, "the traces are over the limit of 10,000,000 programs");
-    for (size_t i = 0; i < merged->counters.count; i++) {
-        if (is_summed(&merged->counters.items[i]))
-            sum_changes(&merged->counters.items[i], merged->end_us);
-        order_counter(&merged->counters.items[i]);
-    }
-    merge_programs(merged, parts, count);
-    return bounds_check_totals(merged, err);
+    return true;
 }

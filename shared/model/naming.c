@@ -203,3 +203,19 @@ bool naming_is_make(const struct program *program)
 {
     return words_listed(tool_of_program(program).tool->name, "make gmake bmake");
 }
+
+const struct program *naming_root(const struct build *build, uint32_t root)
+{
+    const struct program *programs = build->programs.items;
+    size_t last = root;
+
+    for (size_t i = last + 1; i < build->programs.count && programs[last].ending == ENDING_EXEC;
+         i++) {
+        if (programs[i].in_place && programs[i].parent == last) {
+            if (naming_is_scheduler(&programs[last]))
+                break;
+            last = i;
+        }
+    }
+    return &programs[naming_is_scheduler(&programs[last]) ? last : root];
+}

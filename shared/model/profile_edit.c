@@ -112,8 +112,7 @@ static uint32_t *append_stacks(struct build *build, struct profile_index *index,
     return stacks;
 }
 
-void profile_append(struct build *build, struct profile_index *index, const struct profile *part,
-                    uint32_t first_program, int64_t shift_us)
+void profile_append(struct build *build, struct profile_index *index, const struct profile *part)
 {
     struct profile *profile = &build->profile;
     uint32_t *stacks = append_stacks(build, index, part);
@@ -123,18 +122,13 @@ void profile_append(struct build *build, struct profile_index *index, const stru
     for (size_t i = 0; i < part->cpu_samples.count; i++) {
         struct cpu_sample sample = part->cpu_samples.items[i];
 
-        sample.program += first_program;
         sample.stack = stacks[sample.stack];
         *ARRAY_PUSH(&profile->cpu_samples) = sample;
     }
     for (size_t i = 0; i < part->allocations.count; i++) {
         struct allocation allocation = part->allocations.items[i];
 
-        allocation.program += first_program;
         allocation.stack = stacks[allocation.stack];
-        allocation.made_us += shift_us;
-        if (allocation.freed_us != UNMEASURED)
-            allocation.freed_us += shift_us;
         *ARRAY_PUSH(&profile->allocations) = allocation;
     }
     free(stacks);

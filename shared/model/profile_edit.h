@@ -18,9 +18,8 @@ uint32_t profile_intern_stack(struct profile *profile, struct profile_index *ind
                               uint32_t caller);
 void profile_index_free(struct profile_index *index);
 
-/* Adds the profile of `part`, whose programs begin at `first_program` and `shift_us` later. */
-void profile_append(struct build *build, struct profile_index *index, const struct profile *part,
-                    uint32_t first_program, int64_t shift_us);
+/* Adds another profile, whose samples already go by this build's programs and clock. */
+void profile_append(struct build *build, struct profile_index *index, const struct profile *part);
 /* Gives the samples of program i to `places[i]`, or drops them if that is NO_PROGRAM. */
 void profile_move_programs(struct profile *profile, const uint32_t *places);
 /* Sorts by program, and sums the CPU samples that one program has of one stack. */

@@ -138,12 +138,12 @@ TEST(merging_places_builds_by_start_and_sums_their_counters)
     counter_add(build_add_counter(&parts[0], &user), 0, 30);
     counter_add(build_add_counter(&parts[1], &user), 0, 70);
     build_init(&merged);
-    CU_ASSERT_FATAL(merge_builds(parts, 2, &merged, &err) && merged.root_host_count == 2);
+    CU_ASSERT_FATAL(merge_builds(parts, 2, &merged, &err) && merged.parts.count == 2);
 
     const struct counter *cores = build_find_counter(&merged, COUNTER_BUILD_CORES);
     CHECK_INT(merged.programs.items[1].start_us, US_PER_S);
     CHECK_INT(merged.end_us, 3 * US_PER_S);
-    CHECK_TEXT(merged.root_hosts[1].name, "late");
+    CHECK_TEXT(build_origin(&merged, 1)->host.name, "late");
     CHECK_INT(merged.host.cores, 3);
     CHECK_INT(counter_at(cores, US_PER_S / 2, -1), 1);
     CHECK_INT(counter_at(cores, 3 * US_PER_S / 2, -1), 2);
