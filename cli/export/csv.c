@@ -48,16 +48,16 @@ static void put_time(struct buffer *row, const struct build *build, int64_t time
     buffer_add_char(row, ',');
 }
 
-static void put_run(struct buffer *row, const struct build *build, const struct run *run)
+static void put_run(struct buffer *row, const struct run *run)
 {
     static const char *const keys[] = {"repository", "commit", "branch", "job"};
 
-    /* The dash keeps a spreadsheet from rounding an id that happens to look like a number. */
-    buffer_printf(row, "%08" PRIx64 "-%08" PRIx64 ",", run->id >> 32, run->id & UINT32_MAX);
-    put_time(row, build, run->start_us);
-    put_text(row, run->host->name);
+    /* The underscore keeps a spreadsheet from rounding an id that happens to look like a number. */
+    buffer_printf(row, "%08" PRIx64 "_%08" PRIx64 ",", run->id >> 32, run->id & UINT32_MAX);
+    put_time(row, run->own, 0);
+    put_text(row, run->own->host.name);
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
-        put_text(row, run_metadata(run, keys[i]));
+        put_text(row, build_find_metadata(run->own, keys[i]));
 }
 
 static void put_step(struct buffer *row, const struct inventory *inventory, size_t index)
@@ -65,15 +65,15 @@ static void put_step(struct buffer *row, const struct inventory *inventory, size
     const struct build *build = inventory->build;
     const struct step *step = &inventory->report.steps.items[index];
     const struct step_entry *entry = &inventory->steps[index];
-    const struct run *run = &inventory->runs[inventory->run_of[step->first]];
+    const struct run *run = &inventory->runs[build->programs.items[step->first].part];
     json_t *as_in_report = json_of_step(build, step, NULL);
 
-    put_run(row, build, run);
+    put_run(row, run);
     put_integer(row, (int64_t)step->first + 1);
     put_text(row, entry->key);
     put_text(row, step->name);
     put_text(row, entry->tool);
-    put_time(row, build, step->start_us);
+    put_time(row, run->own, step->start_us - run->start_us);
     put_seconds(row, step->start_us - run->start_us);
     put_seconds(row, step->end_us - step->start_us);
     put_seconds(row, entry->cpu_us);

@@ -6,26 +6,26 @@
 
 #include <string.h>
 
-static struct run whole_of(const struct build *build)
+static struct run run_of(const struct build *own, int64_t start_us)
 {
     return (struct run){
-        .host = &build->host,
-        .metadata = build->metadata.items,
-        .metadata_count = build->metadata.count,
-        .end_us = build->end_us,
+        .own = own,
+        .start_us = start_us,
+        .end_us = start_us + own->end_us,
         .cpu_us = UNMEASURED,
-        .root = build->programs.count > 0 ? 0 : NO_PROGRAM,
-        .ending = build->ending,
-        .status = build->status,
-        .complete = build->complete,
+        .root = NO_PROGRAM,
     };
 }
 
 static void find_runs(struct inventory *inventory)
 {
-    inventory->run_count = 1;
+    const struct part *parts = inventory->build->parts.items;
+
+    inventory->run_count = MAX_OF(inventory->build->parts.count, 1);
     inventory->runs = pool_alloc(&inventory->pool, inventory->run_count, sizeof *inventory->runs);
     inventory->runs[0] = inventory->whole;
+    for (size_t i = 0; i < inventory->build->parts.count; i++)
+        inventory->runs[i] = run_of(&parts[i].own, parts[i].start_us);
 }
 
 static void add_cpu(int64_t *total_us, const struct program *program)
@@ -47,7 +47,7 @@ static void list_steps(struct inventory *inventory)
         naming_add_tool(&tool, &build->programs.items[report->steps.items[i].main]);
         inventory->steps[i] = (struct step_entry){
             keys[i], pool_intern(&inventory->pool, buffer_text(&tool)), UNMEASURED, UNMEASURED};
-        inventory->runs[inventory->run_of[report->steps.items[i].first]].step_count++;
+        inventory->runs[build->programs.items[report->steps.items[i].first].part].step_count++;
     }
     inventory->whole.step_count = report->steps.count;
     for (size_t i = 0; i < report->path.count; i++)
@@ -59,10 +59,8 @@ static void list_programs(struct inventory *inventory)
 {
     const struct build *build = inventory->build;
 
-    for (size_t i = 0; i < inventory->run_count; i++)
-        inventory->runs[i].root = NO_PROGRAM;
     for (uint32_t i = (uint32_t)build->programs.count; i-- > 0;) {
-        struct run *run = &inventory->runs[inventory->run_of[i]];
+        struct run *run = &inventory->runs[build->programs.items[i].part];
         uint32_t step = inventory->report.steps.of_program[i];
 
         inventory->next_in_run[i] = run->root;
@@ -77,10 +75,10 @@ static void list_programs(struct inventory *inventory)
 /* Users' histories hold these ids, so the recipe must not change. */
 static uint64_t identify(const struct build *build, const struct run *run)
 {
-    uint64_t id = hash_bytes(run->host->name, strlen(run->host->name));
+    uint64_t id = hash_bytes(run->own->host.name, strlen(run->own->host.name));
 
-    id = hash_mix(id, (uint64_t)(build->start_time_ns / NS_PER_US + run->start_us));
-    id = hash_mix(id, (uint64_t)(run->end_us - run->start_us));
+    id = hash_mix(id, (uint64_t)(run->own->start_time_ns / NS_PER_US));
+    id = hash_mix(id, (uint64_t)run->own->end_us);
     if (run->root == NO_PROGRAM)
         return id;
 
@@ -91,8 +89,7 @@ static uint64_t identify(const struct build *build, const struct run *run)
 
 void inventory_make(const struct build *build, struct inventory *inventory)
 {
-    *inventory = (struct inventory){.build = build, .whole = whole_of(build)};
-    inventory->run_of = pool_alloc(&inventory->pool, build->programs.count, sizeof(uint32_t));
+    *inventory = (struct inventory){.build = build, .whole = run_of(build, 0)};
     inventory->next_in_run = pool_alloc(&inventory->pool, build->programs.count, sizeof(uint32_t));
     report_make(build, &inventory->report);
     find_runs(inventory);
@@ -110,14 +107,6 @@ void inventory_free(struct inventory *inventory)
 {
     report_free(&inventory->report);
     pool_free(&inventory->pool);
-}
-
-const char *run_metadata(const struct run *run, const char *key)
-{
-    for (size_t i = 0; i < run->metadata_count; i++)
-        if (strcmp(run->metadata[i].key, key) == 0 && *run->metadata[i].value)
-            return run->metadata[i].value;
-    return NULL;
 }
 
 const char *ending_word(enum ending ending)

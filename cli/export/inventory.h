@@ -6,17 +6,12 @@
 
 /* One recorded command. A merged trace has several, and any other has one. */
 struct run {
-    const struct host *host;
-    const struct metadata_item *metadata;
-    size_t metadata_count;
-    uint64_t id; /* the same whether or not it was merged */
+    const struct build *own; /* for its host, metadata and ending */
+    uint64_t id;             /* the same whether or not it was merged */
     int64_t start_us, end_us;
     int64_t cpu_us;
     size_t step_count;
     uint32_t root; /* NO_PROGRAM for a trace of counters alone */
-    enum ending ending;
-    int status;
-    bool complete;
 };
 
 struct step_entry {
@@ -29,10 +24,9 @@ struct step_entry {
 struct inventory {
     const struct build *build;
     struct report report;
-    struct run whole; /* the trace as one invocation */
-    struct run *runs; /* in order of start */
+    struct run whole; /* the trace as one invocation, without a root */
+    struct run *runs; /* as the build's parts, or the build alone */
     size_t run_count;
-    uint32_t *run_of;      /* by program */
     uint32_t *next_in_run; /* by program: from a run's root on, until NO_PROGRAM */
     struct step_entry *steps;
     struct pool pool;
@@ -42,7 +36,5 @@ struct inventory {
 void inventory_make(const struct build *build, struct inventory *inventory);
 void inventory_free(struct inventory *inventory);
 
-/* NULL if the key is absent or its value empty. */
-const char *run_metadata(const struct run *run, const char *key);
 /* "exit", "signal", "exec", "unfinished" or "unknown" */
 const char *ending_word(enum ending ending);

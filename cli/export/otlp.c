@@ -181,8 +181,8 @@ static void find_parents(struct writer *writer)
     struct traceparent *parent = &writer->build_parent;
 
     for (size_t i = 0; i < inventory->run_count; i++) {
-        read_parent(run_metadata(&inventory->runs[i], "traceparent"), "the recorded traceparent",
-                    &writer->recorded[i]);
+        read_parent(build_find_metadata(inventory->runs[i].own, "traceparent"),
+                    "the recorded traceparent", &writer->recorded[i]);
         if (!parent->span)
             *parent = writer->recorded[i];
     }
@@ -196,7 +196,7 @@ static int compare_hosts(const void *left, const void *right)
 {
     const struct run *a = *(const struct run *const *)left;
     const struct run *b = *(const struct run *const *)right;
-    int order = strcmp(a->host->name, b->host->name);
+    int order = strcmp(a->own->host.name, b->own->host.name);
 
     return order ? order : COMPARE(a, b);
 }

@@ -1,6 +1,7 @@
 #include "cli/export/otlp_attributes.h"
 
 #include "shared/base/path.h"
+#include "shared/model/naming.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -25,18 +26,18 @@ static const char *architecture_of(const struct host *host)
 
 void otlp_describe_resource(struct otlp_span *span, const struct run *run, const char *service)
 {
-    const char *repository = run_metadata(run, "repository");
+    const char *repository = build_find_metadata(run->own, "repository");
 
     otlp_put_text(span, "service.name", service);
-    otlp_put_text(span, "host.name", run->host->name);
-    otlp_put_text(span, "host.arch", architecture_of(run->host));
+    otlp_put_text(span, "host.name", run->own->host.name);
+    otlp_put_text(span, "host.arch", architecture_of(&run->own->host));
     otlp_put_text(span, "os.type", "linux");
-    otlp_put_text(span, "os.version", run->host->kernel);
+    otlp_put_text(span, "os.version", run->own->host.kernel);
     /* The convention leaves out the owner. */
     otlp_put_text(span, "vcs.repository.name", repository ? path_base(repository) : NULL);
-    otlp_put_text(span, "vcs.ref.head.revision", run_metadata(run, "commit"));
-    otlp_put_text(span, "vcs.ref.head.name", run_metadata(run, "branch"));
-    otlp_put_text(span, "cicd.pipeline.task.name", run_metadata(run, "job"));
+    otlp_put_text(span, "vcs.ref.head.revision", build_find_metadata(run->own, "commit"));
+    otlp_put_text(span, "vcs.ref.head.name", build_find_metadata(run->own, "branch"));
+    otlp_put_text(span, "cicd.pipeline.task.name", build_find_metadata(run->own, "job"));
 }
 
 static void put_ending(struct otlp_span *span, enum ending ending, int status)
@@ -63,27 +64,28 @@ static void put_command(struct otlp_span *span, const struct program *program)
 
 static void put_outcome(struct otlp_span *span, const struct run *run)
 {
-    put_ending(span, run->ending, run->status);
-    if (!run->complete && !*span->error) {
+    put_ending(span, run->own->ending, run->own->status);
+    if (!run->own->complete && !*span->error) {
         snprintf(span->error, sizeof span->error, "the end of the build was not seen");
         otlp_put_text(span, "error.type", "incomplete");
     }
-    otlp_put_flag(span, "proctrace.complete", run->complete);
+    otlp_put_flag(span, "proctrace.complete", run->own->complete);
     otlp_put_millionths(span, "proctrace.cpu_s", run->cpu_us);
     otlp_put_integer(span, "proctrace.steps", (int64_t)run->step_count);
-    if (run->host->cores > 0)
-        otlp_put_millionths(span, "proctrace.cores", llround(run->host->cores * 1e6));
+    if (run->own->host.cores > 0)
+        otlp_put_millionths(span, "proctrace.cores", llround(run->own->host.cores * 1e6));
 }
 
 static void put_origin(struct otlp_span *span, const struct build *build, const struct run *run,
                        struct pool *pool)
 {
-    span->name = run->root == NO_PROGRAM ? "build" : build->programs.items[run->root].name;
+    span->name = run->root == NO_PROGRAM ? "build" : naming_root(build, run->root)->name;
     if (run->root != NO_PROGRAM)
         put_command(span, &build->programs.items[run->root]);
-    for (size_t i = 0; i < run->metadata_count; i++)
-        otlp_put_text(span, pool_printf(pool, "proctrace.metadata.%s", run->metadata[i].key),
-                      run->metadata[i].value);
+    for (size_t i = 0; i < run->own->metadata.count; i++)
+        otlp_put_text(span,
+                      pool_printf(pool, "proctrace.metadata.%s", run->own->metadata.items[i].key),
+                      run->own->metadata.items[i].value);
 }
 
 static void put_events(struct otlp_span *span, const struct report *report)
@@ -123,8 +125,8 @@ void otlp_describe_build(struct otlp_span *span, const struct inventory *invento
     if (inventory->run_count == 1) {
         put_origin(span, inventory->build, &inventory->runs[0], pool);
     } else {
-        span->name = "build";
         otlp_put_integer(span, "proctrace.invocations", (int64_t)inventory->run_count);
+        put_origin(span, inventory->build, &inventory->whole, pool);
     }
     put_events(span, report);
 }

@@ -201,6 +201,50 @@ def test_traceparent_is_parsed_by_w3c_trace_context(box):
         assert spans.text == alone.text and "ignored TRACEPARENT" in spans.stderr, text
 
 
+def shards(box, *facts):
+    """Traces in a folder that start a second apart, each with its own metadata."""
+    return [made_up(box, {"user_us": 5}, {"exit_code": at}, name=f"shards/{at}.json",
+                    ending={"exit_code": at}, start=f"2026-03-01T08:00:0{at}+00:00", **own)
+            for at, own in enumerate(facts)]
+
+
+def test_a_merged_trace_has_a_resource_for_each_host(box):
+    hosts = ["one", "two", "one"]
+    shards(box, *({"host:name": name, "shard": str(at)} for at, name in enumerate(hosts)))
+    spans = export(box, "shards", "--processes")
+    assert len(spans.groups) == 2 and spans.build["proctrace.invocations"] == 3
+    assert sorted((span.start - START_NS, span.resource["host.name"], span.failed, span.parent,
+                   span["proctrace.metadata.shard"], span["proctrace.steps"])
+                  for span in spans.of_type("invocation")) == [
+        (at * 10**9, name, at > 0, spans.build.id, str(at), 2) for at, name in enumerate(hosts)]
+    assert [spans.by_id[span.parent].type for span in spans.of_type("step")] == ["invocation"] * 6
+    assert all(span.resource == spans.by_id[span.parent].resource
+               for span in spans.spans if span.type in ("step", "process"))
+    for limit in [*range(4096, 7000, 211), len(spans.text), len(spans.text) - 1]:
+        parts = export(box, "shards", "--processes", "--max-bytes", limit)
+        assert max(map(len, parts.lines)) <= limit
+        assert (len(parts.lines) == 1) == (limit == len(spans.text))
+        assert [(span.raw, span.resource) for span in parts.spans] == [
+            (span.raw, span.resource) for span in spans.spans]
+    spans.assert_fits_schema()
+
+
+def test_merged_rows_keep_their_own_build(box):
+    paths = shards(box, {"host:name": "one", "job": "a"}, {"host:name": "two", "commit": "c"})
+    columns = "build_id", "build_start", "host", "job", "commit", "start", "start_s", "exit_code"
+    merged, apart = table(box, "shards"), [row for path in paths for row in table(box, path)]
+    assert [[row[key] for key in columns] for row in merged] == [
+        [row[key] for key in columns] for row in apart]
+
+
+def test_each_invocation_goes_under_its_own_traceparent(box):
+    shards(box, {}, {"traceparent": PARENT}, {"traceparent": OTHER_PARENT})
+    spans = export(box, "shards", outside=[SPAN_ID, "b" * 16])
+    assert [(span.trace, span.parent) for span in [spans.build, *spans.of_type("invocation")]] == [
+        (TRACE_ID, SPAN_ID), (TRACE_ID, spans.build.id), (TRACE_ID, spans.build.id),
+        ("a" * 32, "b" * 16)]
+
+
 def test_splitting_keeps_every_span_and_fills_requests(box):
     trace = made_up(box, *({"argv": ["cc", "é" * (number % 97)]} for number in range(100)))
     whole = export(box, trace, "--processes")
