@@ -3,6 +3,7 @@
 PROBE := $(BUILD)/lib/libproctrace.so
 PRIVATE_LIB := $(BUILD)/lib/proctrace
 PROBE_SOURCES := $(call sources,preload/probe shared/bare)
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 # The probe must load under any glibc and under musl, so it imports a handful of names that all of
 # them have, without versions. It has no start-up files, and nothing left to bind inside a signal
@@ -10,6 +11,11 @@ PROBE_SOURCES := $(call sources,preload/probe shared/bare)
 PROBE_CFLAGS := -U_FORTIFY_SOURCE -fno-stack-protector -fno-lto -fno-delete-null-pointer-checks
 PROBE_LDFLAGS := -shared -nostdlib -Wl,-z,now,--hash-style=gnu \
 	-Wl,--version-script=preload/probe/versions.map
+
+# libgcc's atomics import __getauxval, which musl lacks.
+ifeq ($(MACHINE),aarch64)
+PROBE_CFLAGS += -mno-outline-atomics
+endif
 
 $(PROBE): LINK_DEFAULTS += -Wl,-z,norelro,-z,noseparate-code
 $(BUILD)/obj/probe/preload/probe/string.o: PROBE_CFLAGS += -ffreestanding
@@ -53,7 +59,7 @@ $(PRIVATE_LIB)/writer.so: $(call objects,root,$(call sources,preload/writer)) $(
 
 # A folder for each value of the loader's $PLATFORM; see shared/bare/child_env.h.
 
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+ifeq ($(MACHINE),x86_64)
 ABI_LINKS := $(patsubst %,$(PRIVATE_LIB)/abi/%/libproctrace.so,x86_64 haswell xeon_phi)
 ABI_STUBS := $(patsubst %,$(PRIVATE_LIB)/abi/%/libproctrace.so,i586 i686)
 endif
