@@ -67,7 +67,7 @@ Dir::Etc::SourceParts "$apt_folder/empty";
 Dir::State "$apt_folder";
 Dir::State::status "$apt_folder/status";
 END
-    apt_get update
+    apt_get update || fail "cannot get the lists of packages"
 }
 
 apt_get() {
