@@ -12,19 +12,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
-static bool is_plain(const char *path)
+bool install_path_is_plain(const char *path)
 {
     return !strpbrk(path, " :$");
 }
 
-static bool find_library_folder(char folder[PATH_MAX], struct error *err)
+bool install_find_program(char path[PATH_MAX], struct error *err)
+{
+    /* Without /proc. Unlike argv[0], this has the folder of a program that was found in PATH. */
+    const char *executed = (const char *)getauxval(AT_EXECFN);
+
+    return realpath("/proc/self/exe", path) || (executed && realpath(executed, path)) ||
+           error_from_errno(err, "cannot find where proctrace is installed");
+}
+
+bool install_find_libraries(char folder[PATH_MAX], struct error *err)
 {
     char program[PATH_MAX], probe[PATH_MAX + 64];
 
-    if (!realpath("/proc/self/exe", program) && !realpath(program_invocation_name, program))
-        return error_from_errno(err, "cannot find where proctrace is installed");
+    if (!install_find_program(program, err))
+        return false;
 
     int length = (int)(path_base(program) - program);
     snprintf(probe, sizeof probe, "%.*s../lib/" PROBE_FILE_NAME, length, program);
@@ -39,7 +49,8 @@ static bool link_in(enum folder_choice choice, const char *target, char link[PAT
 {
     char found[PATH_MAX];
 
-    if (!folder_path(choice, link) || !is_plain(link) || !folder_prepare(choice, link, err))
+    if (!folder_path(choice, link) || !install_path_is_plain(link) ||
+        !folder_prepare(choice, link, err))
         return false;
 
     size_t length = strlen(link);
@@ -54,12 +65,13 @@ bool install_find_probe(char path[PATH_MAX], struct error *err)
     char folder[PATH_MAX], link[PATH_MAX];
     const char *plain = folder;
 
-    if (!find_library_folder(folder, err))
+    if (!install_find_libraries(folder, err))
         return false;
-    for (int choice = 0; !is_plain(plain) && choice < FOLDER_CHOICES; choice++)
+    for (int choice = 0; !install_path_is_plain(plain) && choice < FOLDER_CHOICES; choice++)
         if (link_in((enum folder_choice)choice, folder, link, err))
             plain = link;
-    if (!is_plain(plain) || snprintf(path, PATH_MAX, "%s/" PROBE_FILE_NAME, plain) >= PATH_MAX)
+    if (!install_path_is_plain(plain) ||
+        snprintf(path, PATH_MAX, "%s/" PROBE_FILE_NAME, plain) >= PATH_MAX)
         return error_set(err, "LD_PRELOAD cannot hold the path '%s', and no link to it can be made",
                          folder);
     err->message[0] = '\0';
@@ -84,7 +96,7 @@ void *install_load(const struct private_library *library, struct error *err)
 {
     char folder[PATH_MAX];
 
-    if (!find_library_folder(folder, err))
+    if (!install_find_libraries(folder, err))
         return NULL;
 
     char *path = mem_printf("%s/proctrace/%s", folder, library->file);

@@ -5,10 +5,17 @@
 
 #include <limits.h>
 
+/* Gives the real path of this program. */
+bool install_find_program(char path[PATH_MAX], struct error *err);
+/* Gives the real path of the folder that holds the probe. */
+bool install_find_libraries(char folder[PATH_MAX], struct error *err);
+/* Whether LD_PRELOAD can hold the path as it is. */
+bool install_path_is_plain(const char *path);
 /* Gives a path of the probe that LD_PRELOAD can hold. That variable has no escape for a space or a
  * colon, so for such a folder this makes a link with a plain name. */
 bool install_find_probe(char path[PATH_MAX], struct error *err);
-/* The current LD_PRELOAD with `probe` at its end, in place of any other probe. Free it. */
+/* The current LD_PRELOAD with `probe` at its end, in place of any other probe. With "", it has
+ * none. Free it. */
 char *install_preload_list(const char *probe);
 
 /* A part of proctrace that is optional at build time, and that only its users pay to load. */

@@ -1,20 +1,49 @@
-/* proctrace doctor. */
+/* proctrace doctor: traces a tiny build, and says what works on this machine. */
 #include "cli/command.h"
+#include "cli/doctor/examine.h"
+#include "cli/doctor/tiny_build.h"
+#include "cli/doctor/view.h"
 
-static const struct option_spec options[] = {{0}};
+#include <string.h>
 
-static int run(const struct arguments *arguments, struct error *err)
+enum {
+    OPTION_FORMAT
+};
+
+static const struct option_spec options[] = {
+    [OPTION_FORMAT] = {"format", 'f', "FORMAT", "text (default) or json", .variable = NULL},
+    {0},
+};
+
+static int run_doctor(const struct arguments *arguments, struct error *err)
 {
-    (void)arguments;
-    error_format(err, "doctor is not implemented yet");
-    return STATUS_FAILED;
+    const char *format = arguments->values[OPTION_FORMAT];
+    bool as_json = format && strcmp(format, "json") == 0;
+    struct diagnosis diagnosis;
+
+    if (tiny_build_is_caller())
+        return tiny_build_play(err) ? STATUS_OK : STATUS_FAILED;
+    if (format && !as_json && strcmp(format, "text") != 0) {
+        error_format(err, "unknown format '%s': use text or json", format);
+        return STATUS_USAGE;
+    }
+    examine_machine(&diagnosis);
+    (as_json ? diagnosis_print_json : diagnosis_print_text)(stdout, &diagnosis);
+
+    int status = diagnosis.can_trace ? STATUS_OK : STATUS_FAILED;
+    diagnosis_free(&diagnosis);
+    return status;
 }
 
 const struct command command_doctor = {
     .name = "doctor",
     .operands = "",
-    .summary = "Say what works on this machine",
-    .examples = "proctrace doctor",
+    .summary = "Say what works on this machine, and how to mend what does not",
+    .details = "It traces a tiny build of its own, and leaves nothing behind. Run it where you\n"
+               "build: in the same folder, container and environment. It exits 0 if builds can be\n"
+               "traced, and 1 if not.",
+    .examples = "proctrace doctor\n"
+                "proctrace doctor --format json",
     .options = options,
-    .run = run,
+    .run = run_doctor,
 };

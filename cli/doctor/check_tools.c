@@ -1,0 +1,107 @@
+/* Checks of the programs in PATH. They are read as the probe reads them, and never run. */
+#include "cli/doctor/checks.h"
+
+#include "shared/bare/executable.h"
+#include "shared/bare/roots.h"
+#include "shared/base/buffer.h"
+#include "shared/model/servers.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct names {
+    ARRAY(char *) list;
+};
+
+static const char *const obstacles[] = {
+    [EXECUTABLE_MUSL] = "uses musl",
+    [EXECUTABLE_STATIC] = "is static",
+    [EXECUTABLE_PRIVILEGED] = "is set-user-ID or set-group-ID",
+    [EXECUTABLE_I386] = "is 32-bit",
+    [EXECUTABLE_FOREIGN] = "is for another processor or C library",
+};
+
+static const char *find_in_path(const char *name, char storage[PATH_MAX])
+{
+    return executable_search(name, getenv("PATH"), storage, PATH_MAX) == storage ? storage : NULL;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* The names are globs, so the folders must be listed. A name may come twice. */
+static void list_roots(struct names *names)
+{
+    const char *roots = getenv("PROCTRACE_ROOTS"), *search_path = getenv("PATH");
+    char *folders = mem_strdup(search_path ? search_path : "/bin:/usr/bin");
+
+    for (char *rest = folders, *path; (path = strsep(&rest, ":"));) {
+        DIR *folder = opendir(*path ? path : ".");
+
+        if (!folder)
+            continue;
+        for (const struct dirent *entry; (entry = readdir(folder));)
+            if (roots_include(roots, entry->d_name))
+                *ARRAY_PUSH(&names->list) = mem_strdup(entry->d_name);
+        closedir(folder);
+    }
+    free(folders);
+    mem_sort(names->list.items, names->list.count, sizeof(char *), by_name);
+}
+
+static void judge_root(const char *path, struct verdict *verdict)
+{
+    struct executable executable;
+
+    executable_inspect(AT_FDCWD, path, &executable);
+    if (executable.kind < ARRAY_LEN(obstacles) && obstacles[executable.kind])
+        verdict_limited(verdict, "start it with proctrace-run",
+                        "%s %s, so LD_PRELOAD alone does not trace it", path,
+                        obstacles[executable.kind]);
+}
+
+void check_build_tools(const struct trials *trials, struct verdict *verdict)
+{
+    struct names names = {0};
+    struct buffer found = {0};
+    char path[PATH_MAX];
+
+    (void)trials;
+    list_roots(&names);
+    for (size_t i = 0; i < names.list.count; i++) {
+        char *name = names.list.items[i];
+        bool comes_again = i + 1 < names.list.count && strcmp(name, names.list.items[i + 1]) == 0;
+
+        if (!comes_again && find_in_path(name, path)) {
+            judge_root(path, verdict);
+            buffer_printf(&found, "%s%s", found.size ? ", " : "", name);
+        }
+        free(name);
+    }
+    if (found.size)
+        verdict_ok(verdict, "can start a trace: %s", found.data);
+    else
+        verdict_ok(verdict, "none is in PATH");
+    buffer_free(&found);
+    free(names.list.items);
+}
+
+void check_servers(const struct trials *trials, struct verdict *verdict)
+{
+    char path[PATH_MAX];
+
+    (void)trials;
+    for (size_t i = 0; i < ARRAY_LEN(server_clients); i++) {
+        const struct server_client *client = &server_clients[i];
+
+        if (find_in_path(client->program, path))
+            verdict_limited(verdict, client->mend,
+                            "if a build uses %s, its trace lacks the work of %s", path,
+                            client->server);
+    }
+    verdict_ok(verdict, "none is in PATH");
+}
