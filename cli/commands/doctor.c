@@ -21,8 +21,10 @@ static int run_doctor(const struct arguments *arguments, struct error *err)
     bool as_json = format && strcmp(format, "json") == 0;
     struct diagnosis diagnosis;
 
-    if (tiny_build_is_caller())
-        return tiny_build_play(err) ? STATUS_OK : STATUS_FAILED;
+    if (tiny_build_is_caller()) {
+        tiny_build_play(err);
+        return STATUS_FAILED;
+    }
     if (format && !as_json && strcmp(format, "text") != 0) {
         error_format(err, "unknown format '%s': use text or json", format);
         return STATUS_USAGE;

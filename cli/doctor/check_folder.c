@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,8 +65,12 @@ void check_folder(const struct trials *trials, struct verdict *verdict)
 {
     char path[PATH_MAX], tried[PATH_MAX];
     struct error first = {""}, err;
+    struct rlimit limit;
 
     (void)trials;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)ENOUGH_ROOM_BYTES)
+        verdict_limited(verdict, "raise `ulimit -f`", "no journal or trace can grow past %s",
+                        units_size((int64_t)limit.rlim_cur).text);
     for (enum folder_choice choice = 0; choice < FOLDER_CHOICES; choice++) {
         if (!folder_path(choice, path))
             continue;

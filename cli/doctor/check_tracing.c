@@ -12,7 +12,7 @@
 #include <string.h>
 
 #define MEND_TRIAL                                                                               \
-    "mend any fault above; failing that, take other libraries out of LD_PRELOAD, and raise any " \
+    "see the faults above; failing that, take other libraries out of LD_PRELOAD, and raise any " \
     "`ulimit` on processes or files"
 #define MEND_KERNEL "use a kernel with "
 #define ENOUGH_SHARE 0.9
@@ -43,7 +43,8 @@ void check_launcher(const struct trials *trials, struct verdict *verdict)
     if (*trials->scratch)
         judge_trace(trial, verdict);
     else
-        verdict_broken(verdict, "set TMPDIR to a folder with room that you can write in",
+        verdict_broken(verdict,
+                       "see the faults above, or set TMPDIR to a writable folder with room",
                        "there is no place for the tiny build: %s", trials->scratch_problem.message);
     verdict_ok(verdict, "traced a tiny build");
 }
@@ -64,7 +65,7 @@ void check_automatic(const struct trials *trials, struct verdict *verdict)
     const struct trial *trial = &trials->of[TRIAL_AUTOMATIC];
 
     if (!trial->traced || !trial->build.complete || !has_both_steps(trial))
-        verdict_broken(verdict, "mend any fault above, or use proctrace-run",
+        verdict_broken(verdict, "see the faults above, or use proctrace-run",
                        "LD_PRELOAD alone gave no whole trace: %s",
                        trial->traced ? "it lacks programs or its end" : trial->cause.message);
     verdict_ok(verdict, "LD_PRELOAD alone traced it too");

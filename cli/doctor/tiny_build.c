@@ -95,9 +95,11 @@ bool tiny_build_is_caller(void)
     return own_role();
 }
 
-bool tiny_build_play(struct error *err)
+void tiny_build_play(struct error *err)
 {
     const struct role *role = own_role();
 
-    return role && role->play(err);
+    /* Not exit: a sanitizer would look for leaks in a process that no trace can account for. */
+    if (role && role->play(err))
+        _exit(EXIT_SUCCESS);
 }

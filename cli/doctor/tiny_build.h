@@ -21,4 +21,5 @@
 bool tiny_build_install(const char *folder, const char *program, struct error *err);
 /* Whether this process was started as one of them. */
 bool tiny_build_is_caller(void);
-bool tiny_build_play(struct error *err);
+/* Returns only if it fails. */
+void tiny_build_play(struct error *err);

@@ -13,7 +13,7 @@ import pytest
 from support import BUILD, LAUNCHER, LIBRARY, PROCTRACE, TIMEOUT_S, Sandbox, need, wait_for
 from trouble import NAMESPACES, PID_NAMESPACE, children_of, kill_everything, need_to_run
 
-# A sanitized proctrace cannot be profiled, and cannot run without /proc.
+# A sanitized proctrace cannot be profiled or run without /proc. Repeats are left out too.
 unsanitized = pytest.mark.unsanitized
 PROFILES = {"cpu_profile", "heap_profile"}
 NEED_CHILDREN = {"automatic", "files", "cpu_time", "cpu_wait", "io", *PROFILES}
@@ -72,6 +72,19 @@ def copy_tree(place):
     return place / "bin/proctrace"
 
 
+def damaged_tree(box, library, damage):
+    program = copy_tree(box.scratch / "tree")
+    path = box.scratch / "tree/lib" / library
+    if not path.exists():
+        pytest.skip(f"{library} was not built")
+    # The loader maps a library that is cut short, and dies of SIGBUS.
+    contents = {"garbage": b"no library\n" * 100, "cut": path.read_bytes()[:2000]}.get(damage)
+    path.unlink()
+    if contents:
+        path.write_bytes(contents)
+    return program
+
+
 def after_mounting(script, namespaces=NAMESPACES):
     need("unshare", "mount")
     words = (*namespaces, "sh", "-c", f'{script} && exec "$@"', "sh")
@@ -116,44 +129,36 @@ def test_wrong_usage(box):
     assert "use text or json" in box.proctrace("doctor", "--format=html", status=2).stderr
 
 
-@pytest.mark.parametrize("damage", ["removed", "garbage", "cut"])
-@pytest.mark.parametrize("library, faults", [
-    ("sampler.so", {"libraries": "sampler.so", "automatic": "no whole trace"}),
-    ("writer.so", {"libraries": "writer.so", "automatic": "no whole trace"}),
-    ("stacks.so", dict.fromkeys(PROFILES, "stacks.so")),
-    ("symbols.so", {"function_names": ""}),
-    ("ctf.so", {"ctf": ""}),
-], ids=["sampler", "writer", "stacks", "symbols", "ctf"])
+@pytest.mark.parametrize("library, damage, faults", [
+    ("sampler", "removed", {"libraries": "sampler.so: cannot open", "automatic": "no whole trace"}),
+    ("writer", "garbage", {"libraries": "invalid ELF header", "automatic": "no whole trace"}),
+    ("stacks", "removed", dict.fromkeys(PROFILES, "stacks.so: cannot open")),
+    ("stacks", "cut", dict.fromkeys(PROFILES, "stacks.so: it crashed")),
+    ("symbols", "removed", {"function_names": "built without libdw"}),
+    ("symbols", "cut", {"function_names": "crashed"}),
+    ("ctf", "garbage", {"ctf": "invalid ELF header"}),
+])
 @unsanitized
-def test_a_damaged_private_library(box, expect, library, faults, damage):
-    program = copy_tree(box.scratch / "tree")
-    path = box.scratch / "tree/lib/proctrace" / library
-    if not path.exists():
-        pytest.skip(f"{library} was not built")
-    # The loader maps a library that is cut short, and dies of SIGBUS.
-    contents = {"garbage": b"no library\n" * 100, "cut": path.read_bytes()[:2000]}.get(damage)
-    path.unlink()
-    if contents:
-        path.write_bytes(contents)
-    faults = {name: f"broken: {words}" for name, words in faults.items()}
-    if (library, damage) == ("sampler.so", "cut"):
-        faults = {"libraries": "broken: sampler.so: it crashed", "launcher": "broken: crashed"}
-        expect(faults, NEED_LAUNCHER, program=program, status=1)
-    else:
-        expect(faults, program=program)
+def test_a_damaged_private_library(box, expect, library, damage, faults):
+    expect({name: f"broken: {words}" for name, words in faults.items()},
+           program=damaged_tree(box, f"proctrace/{library}.so", damage))
+
+
+@unsanitized
+def test_a_sampler_that_crashes_the_root(box, expect):
+    expect({"libraries": "broken: sampler.so: it crashed", "launcher": "broken: gave no trace"},
+           NEED_LAUNCHER, program=damaged_tree(box, "proctrace/sampler.so", "cut"), status=1)
 
 
 def test_a_missing_probe(box, expect):
-    program = copy_tree(box.scratch / "tree")
-    (box.scratch / "tree/lib/libproctrace.so").unlink()
+    program = damaged_tree(box, "libproctrace.so", "removed")
     fault = "broken: cannot find the library"
     expect(dict.fromkeys(("libraries", "launcher", "function_names"), fault), NEED_LAUNCHER,
            program=program, status=1)
 
 
 def test_a_probe_that_does_not_load(box, expect):
-    program = copy_tree(box.scratch / "tree")
-    (box.scratch / "tree/lib/libproctrace.so").write_text("no library\n" * 100)
+    program = damaged_tree(box, "libproctrace.so", "garbage")
     expect({"libraries": "broken: libproctrace.so", "children": "broken: cannot be preloaded"},
            NEED_CHILDREN, program=program, status=1)
 
@@ -182,6 +187,7 @@ def test_a_machine_with_nothing_but_proctrace(box):
     ("CPU_PROFILE", "5000", "broken: bad CPU profile rate"),
     ("JOURNAL", "nonsense", "limited: names no running build"),
 ])
+@unsanitized
 def test_a_bad_variable_is_judged_as_the_launcher_takes_it(box, expect, variable, value, fault):
     env = {f"PROCTRACE_{variable}": value}
     stops_tracing = fault.startswith("broken")
@@ -228,6 +234,7 @@ def test_inside_a_traced_build(box, traced, usual):
     assert trace.summary["complete"] and not list(box.dir.iterdir())
 
 
+@unsanitized
 def test_a_folder_that_does_not_exist_yet_is_not_made(box, expect):
     expect({}, env={"PROCTRACE_DIR": box.scratch / "new/traces"})
     expect({}, env={"PROCTRACE_DIR": ""})
@@ -257,6 +264,20 @@ def test_a_small_and_a_full_disk(box, expect):
            under=after_mounting(f"{mount} && head -c 1M /dev/zero >{box.state}/filler"))
 
 
+@unsanitized
+def test_a_limit_on_file_size(expect):
+    need("prlimit")
+    expect({"folder": "limited: past 8.0 MiB"}, under=("prlimit", f"--fsize={8 << 20}"))
+
+
+@unsanitized
+def test_a_folder_that_is_not_local(box, expect):
+    need("bindfs")
+    # The server ends with the pid namespace.
+    under = after_mounting(f"bindfs --no-allow-other {box.env['HOME']} {box.state}", PID_NAMESPACE)
+    expect({"folder": "limited: is on FUSE"}, under=under)
+
+
 def test_a_file_system_without_birth_times_or_storage(box, expect):
     expect({"files": "limited: no birth times", "io": "limited: ramfs"},
            under=after_mounting(f"mount -t ramfs none {box.dir} && cd {box.dir}"))
@@ -280,6 +301,7 @@ def test_a_killed_builds_journal_is_named_and_a_running_ones_is_not(box, expect,
     (["/sys/fs/cgroup", "/proc/vmstat"],
      {"cgroup": "limited: ", "oom": "broken: ", "counters": "limited: /proc/vmstat"}),
 ], ids=["pressure", "stat", "cgroup", "oom"])
+@unsanitized
 def test_hidden_kernel_files(expect, paths, faults):
     expect(faults, under=hiding(*paths))
 
@@ -332,11 +354,9 @@ def test_a_build_tool_that_cannot_be_a_root(box, expect, compiler, words):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["INT", "TERM"])
 def test_a_signal_leaves_nothing_behind(box, number):
-    program = copy_tree(box.scratch / "tree")
+    program = damaged_tree(box, "proctrace/sampler.so", "removed")
     # The first trial's root waits for ever to open this.
-    sampler = box.scratch / "tree/lib/proctrace/sampler.so"
-    sampler.unlink()
-    os.mkfifo(sampler)
+    os.mkfifo(box.scratch / "tree/lib/proctrace/sampler.so")
     before = set(box.scratch.rglob("*"))
     doctor = box.start("env", "--default-signal", program, "doctor")
     temporary = Path(box.env["TMPDIR"])
