@@ -10,6 +10,8 @@ struct finding {
     const char *advice;
     int64_t saving_us; /* the wall time at stake; UNMEASURED if it is not about time */
     uint32_t step;     /* or NO_STEP */
+    uint16_t part;     /* the invocation of a merged build that it is about */
+    bool is_failure;
 };
 
 struct findings {

@@ -35,8 +35,8 @@ static int largest_first(const void *left, const void *right)
                                         : COMPARE(a->program, b->program);
 }
 
-size_t holders_at(const struct build *build, const struct steps *steps, int64_t time_us,
-                  struct holder *out, size_t capacity)
+size_t holders_at(const struct build *build, const struct steps *steps, uint32_t host,
+                  int64_t time_us, struct holder *out, size_t capacity)
 {
     ARRAY(struct tally) tallies = {0};
     struct map by_step = {0};
@@ -45,7 +45,7 @@ size_t holders_at(const struct build *build, const struct steps *steps, int64_t 
         int64_t bytes = rss_at(&build->programs.items[i], time_us);
         uint32_t step = steps->of_program[i];
 
-        if (bytes < 0)
+        if (bytes < 0 || build_host_of(build, i) != host)
             continue;
 
         uint32_t index = step == NO_STEP ? MAP_ABSENT : map_get(&by_step, step);

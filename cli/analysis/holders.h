@@ -11,6 +11,6 @@ struct holder {
 };
 
 /* Writes the largest `capacity` of them, largest first, and returns how many it wrote. A program
- * that ended before any look at it is left out. */
-size_t holders_at(const struct build *build, const struct steps *steps, int64_t time_us,
-                  struct holder *out, size_t capacity);
+ * that ended before any look at it is left out, as are those on other hosts. */
+size_t holders_at(const struct build *build, const struct steps *steps, uint32_t host,
+                  int64_t time_us, struct holder *out, size_t capacity);

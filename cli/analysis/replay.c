@@ -4,6 +4,7 @@
 
 #include "cli/analysis/replay_jobs.h"
 #include "cli/analysis/replay_memory.h"
+#include "cli/analysis/replay_parts.h"
 #include "shared/base/heap.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ struct pace {
 };
 
 struct replay {
+    struct replay_parts *parts; /* of a merged build, which has no plan of its own */
     struct plan plan;
     struct pace *paces; /* by owner */
     struct replay_options recorded;
@@ -84,6 +86,11 @@ struct replay *replay_prepare(const struct build *build, const struct steps *ste
     struct replay *replay = mem_alloc(1, sizeof *replay);
     struct plan *plan = &replay->plan;
 
+    if (build->parts.count > 0) {
+        replay->parts = replay_parts_prepare(build);
+        replay->recorded = replay_parts_as_recorded(replay->parts);
+        return replay;
+    }
     plan_make(build, steps, graph, plan);
     plan_add_memory(build, plan);
     replay->recorded.jobs = recorded_jobs(build, plan);
@@ -254,7 +261,7 @@ static void take_next_event(struct run *run)
         advance(run, id);
 }
 
-/* Merged traces have several roots, which keep their times. */
+/* A trace may have several roots, which keep their times. */
 static void start_roots(struct run *run)
 {
     const struct plan *plan = &run->replay->plan;
@@ -270,6 +277,9 @@ static void start_roots(struct run *run)
 
 struct prediction replay_run(const struct replay *replay, const struct replay_options *options)
 {
+    if (replay->parts)
+        return replay_parts_run(replay->parts, options);
+
     const struct plan *plan = &replay->plan;
     struct run run = {
         .replay = replay,
@@ -298,6 +308,8 @@ void replay_free(struct replay *replay)
 {
     if (!replay)
         return;
+    if (replay->parts)
+        replay_parts_free(replay->parts);
     plan_free(&replay->plan);
     free(replay->paces);
     free(replay);

@@ -9,6 +9,7 @@ struct replay_options {
     /* Each may be NULL. They ask what one change to the build would gain. */
     const int64_t *saved_us; /* by step: how much less work it has, up to all of it */
     const bool *urgent;      /* by step: it starts as soon as it is ready, before any other */
+    bool keeps_cores;        /* in a merged build, each host has the cores that it had */
 };
 
 struct prediction {

@@ -27,7 +27,9 @@ static struct prediction predict(const struct replay *replay, const struct sweep
     for (size_t i = 0; i < sweep->predictions.count; i++)
         if (sweep->predictions.items[i].jobs == jobs)
             return sweep->predictions.items[i];
-    return replay_run(replay, &(struct replay_options){.jobs = jobs, .cores = sweep->cores});
+    return replay_run(replay, &(struct replay_options){.jobs = jobs,
+                                                       .cores = sweep->cores,
+                                                       .keeps_cores = sweep->keeps_cores});
 }
 
 static void keep(struct sweep *sweep, struct prediction prediction)
@@ -127,6 +129,7 @@ void sweep_make(const struct replay *replay, const struct sweep_request *request
 {
     *sweep = (struct sweep){replay_as_recorded(replay), .budget_bytes = request->budget_bytes};
     sweep->cores = request->cores > 0 ? request->cores : sweep->recorded.cores;
+    sweep->keeps_cores = request->cores <= 0 && sweep->recorded.keeps_cores;
     if (request->job_count > 0) {
         for (size_t i = 0; i < request->job_count; i++)
             keep(sweep, predict(replay, sweep, request->jobs[i]));

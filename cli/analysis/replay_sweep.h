@@ -13,6 +13,7 @@ struct sweep_request {
 struct sweep {
     struct replay_options recorded;
     double cores;
+    bool keeps_cores; /* as in struct replay_options */
     int64_t budget_bytes;
     ARRAY(struct prediction) predictions; /* as requested; else by rising jobs */
     /* The fewest jobs that are about as fast as the fastest within the budget. Its `jobs` is 0 if

@@ -1,10 +1,16 @@
 #include "cli/analysis/report.h"
 
+#include "shared/model/joined_counters.h"
 #include "shared/model/naming.h"
+#include "shared/model/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    NOTABLE_GAP_PERCENT = 2
+};
 
 struct totals totals_of(const struct build *build)
 {
@@ -12,6 +18,8 @@ struct totals totals_of(const struct build *build)
         counter_peak(build_find_counter(build, COUNTER_BUILD_MEMORY));
     struct totals totals = {
         .wall_us = build->end_us,
+        .active_us = parts_active_us(build, ALL_HOSTS, build->end_us),
+        .is_merged = build->parts.count > 0,
         .cpu_us = build->programs.count > 0 ? 0 : UNMEASURED,
         .peak_memory_bytes = UNMEASURED,
     };
@@ -19,6 +27,7 @@ struct totals totals_of(const struct build *build)
     if (peak && peak->value >= 0 && peak->value < (double)INT64_MAX) {
         totals.peak_memory_bytes = (int64_t)peak->value;
         totals.peak_memory_at_us = peak->time_us;
+        totals.peak_memory_host = joined_counters_fullest_host(build, peak->time_us);
     }
     for (size_t i = 0; i < build->programs.count; i++) {
         const struct program *program = &build->programs.items[i];
@@ -29,11 +38,17 @@ struct totals totals_of(const struct build *build)
         if (program->max_rss_bytes > totals.peak_memory_bytes) {
             totals.peak_memory_bytes = program->max_rss_bytes;
             totals.peak_memory_at_us = MAX_OF(program->start_us, program->end_us - 1);
+            totals.peak_memory_host = build_host_of(build, (uint32_t)i);
         }
     }
     if (totals.wall_us > 0 && totals.cpu_us > 0)
         totals.parallelism = (double)totals.cpu_us / (double)totals.wall_us;
     return totals;
+}
+
+bool totals_have_gaps(const struct totals *totals)
+{
+    return totals->wall_us - totals->active_us > totals->wall_us / 100 * NOTABLE_GAP_PERCENT;
 }
 
 static int compare_tools(const void *left, const void *right)
@@ -126,6 +141,20 @@ static void total_tools(struct report *report)
     buffer_free(&name);
 }
 
+static void total_parts(struct report *report)
+{
+    const struct build *build = report->build;
+
+    report->part_totals = pool_alloc(&report->pool, build->parts.count, sizeof(struct totals));
+    for (size_t i = 0; i < build->parts.count; i++) {
+        struct part_view view;
+
+        part_view_open(&view, build, i);
+        report->part_totals[i] = totals_of(&view.build);
+        part_view_close(&view);
+    }
+}
+
 void report_make(const struct build *build, struct report *report)
 {
     *report = (struct report){.build = build, .totals = totals_of(build)};
@@ -134,6 +163,7 @@ void report_make(const struct build *build, struct report *report)
     critical_path_find(&report->steps, &report->graph, &report->path);
     findings_find(build, &report->steps, &report->graph, &report->path, &report->findings);
     total_tools(report);
+    total_parts(report);
 }
 
 bool report_has_stacks(const struct build *build)

@@ -64,33 +64,36 @@ static uint32_t *find_commanders(const struct step_keys *keys, struct pool *pool
     return commanders;
 }
 
+static const char *build_folder_of(const struct step_keys *keys, uint32_t step)
+{
+    return keys->build_folders[program_at(keys, keys->steps->items[step].first)->part];
+}
+
 static struct origin origin_of(const struct step_keys *keys, uint32_t step)
 {
     const struct step *item = &keys->steps->items[step];
 
     return (struct origin){
-        .build_folder = keys->build_folder,
+        .build_folder = build_folder_of(keys, step),
         .pids = {program_at(keys, item->first)->pid, commander(keys, step)->pid,
                  item->scheduler == NO_PROGRAM ? 0 : program_at(keys, item->scheduler)->pid},
     };
 }
 
-/* The folder of the outermost CMakeCache.txt that the build wrote. */
-static bool find_cmake_folder(const struct build *build, struct buffer *folder)
+/* For each invocation, the folder of the outermost CMakeCache.txt that it wrote. */
+static void find_cmake_folders(const struct build *build, const char **folders, struct pool *pool)
 {
     for (size_t i = 0; i < build->programs.count; i++) {
         const struct program *program = &build->programs.items[i];
 
-        for (uint32_t file = 0; file < program->output_count; file++) {
+        for (uint32_t file = 0; !folders[program->part] && file < program->output_count; file++) {
             const char *path = program->files[file];
 
-            if (path_has_suffix(path, "/CMakeCache.txt")) {
-                buffer_append(folder, path, (size_t)(path_base(path) - 1 - path));
-                return true;
-            }
+            if (path_has_suffix(path, "/CMakeCache.txt"))
+                folders[program->part] =
+                    pool_copy(pool, path, (size_t)(path_base(path) - 1 - path));
         }
     }
-    return false;
 }
 
 static void shorten_to_hold(struct buffer *folder, const char *path)
@@ -102,16 +105,22 @@ static void shorten_to_hold(struct buffer *folder, const char *path)
     }
 }
 
-/* The folder that holds the steps of make, ninja and configure. Other schedulers, such as cargo,
- * run steps where their sources are. */
-static bool find_steps_folder(const struct step_keys *keys, struct buffer *folder)
+struct steps_folder {
+    struct buffer path;
+    bool found;
+};
+
+/* For each invocation, the folder that holds the steps of make, ninja and configure. Other
+ * schedulers, such as cargo, run steps where their sources are. */
+static void find_steps_folders(const struct step_keys *keys, struct steps_folder *folders)
 {
     uint32_t scheduler = NO_PROGRAM;
-    bool counts = false, found = false;
+    bool counts = false;
 
     for (size_t i = 0; i < keys->steps->count; i++) {
         const struct step *step = &keys->steps->items[i];
         const char *cwd = program_at(keys, step->first)->cwd;
+        struct steps_folder *folder = &folders[program_at(keys, step->first)->part];
 
         if (step->scheduler != scheduler && step->scheduler != NO_PROGRAM) {
             const struct program *program = program_at(keys, scheduler = step->scheduler);
@@ -120,25 +129,35 @@ static bool find_steps_folder(const struct step_keys *keys, struct buffer *folde
             counts = call.tool->style == STYLE_MAKE ||
                      (call.path && strcmp(path_base(call.path), "configure") == 0);
         }
-        if (!counts || !cwd || *cwd != '/')
+        if (!counts || step->scheduler == NO_PROGRAM || !cwd || *cwd != '/')
             continue;
-        if (!found)
-            buffer_add(folder, cwd[1] ? cwd : "");
-        found = true;
-        shorten_to_hold(folder, cwd);
+        if (!folder->found)
+            buffer_add(&folder->path, cwd[1] ? cwd : "");
+        folder->found = true;
+        shorten_to_hold(&folder->path, cwd);
     }
-    return found;
 }
 
-static const char *find_build_folder(const struct step_keys *keys, struct pool *pool)
+static const char **find_build_folders(const struct step_keys *keys, struct pool *pool)
 {
-    struct buffer folder = {0};
-    const char *found = keys->build->programs.count ? program_at(keys, 0)->cwd : NULL;
+    size_t count = MAX_OF(keys->build->parts.count, 1);
+    const char **folders = pool_alloc(pool, count, sizeof *folders);
+    struct steps_folder *of_steps = mem_alloc(count, sizeof *of_steps);
 
-    if (find_cmake_folder(keys->build, &folder) || find_steps_folder(keys, &folder))
-        found = pool_intern(pool, buffer_text(&folder));
-    buffer_free(&folder);
-    return found;
+    find_cmake_folders(keys->build, folders, pool);
+    find_steps_folders(keys, of_steps);
+    for (uint32_t i = 0; i < keys->build->programs.count; i++) {
+        uint16_t part = program_at(keys, i)->part;
+
+        if (!folders[part] && build_starts_invocation(keys->build, i))
+            folders[part] = of_steps[part].found
+                                ? pool_intern(pool, buffer_text(&of_steps[part].path))
+                                : program_at(keys, i)->cwd;
+    }
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&of_steps[i].path);
+    free(of_steps);
+    return folders;
 }
 
 static int rank_output(const struct step_keys *keys, uint32_t step, const char *path, bool searches)
@@ -148,7 +167,8 @@ static int rank_output(const struct step_keys *keys, uint32_t step, const char *
     bool is_main = !dot || !words_listed(dot + 1, SIDE_EXTENSIONS);
     bool is_named =
         searches && memmem(program->argv, program_argv_size(program), name, strlen(name));
-    bool is_inside = portable_inside(&(struct origin){.build_folder = keys->build_folder}, path);
+    bool is_inside =
+        portable_inside(&(struct origin){.build_folder = build_folder_of(keys, step)}, path);
 
     /* Far away and never mentioned, it is a tool's own state, in HOME or TMPDIR. */
     return is_named || is_inside ? 1 + 4 * is_main + 2 * is_named + is_inside : 0;
@@ -261,6 +281,19 @@ static struct step_identity identify(const struct step_keys *keys, uint32_t step
     return (struct step_identity){pool_intern(pool, buffer_text(text)), 0, by_output};
 }
 
+/* Which shard starts first is chance, and so are host names and trace contexts. */
+static void add_invocation(struct buffer *text, const struct step_keys *keys, uint32_t step,
+                           const struct origin *origin)
+{
+    const struct part *part = &keys->build->parts.items[commander(keys, step)->part];
+
+    buffer_add_char(text, '\n');
+    portable_add_command(text, origin, program_at(keys, part->root));
+    for (size_t i = 0; i < part->own.metadata.count; i++)
+        if (strcmp(part->own.metadata.items[i].key, "traceparent") != 0)
+            buffer_printf(text, "\n%s", part->own.metadata.items[i].value);
+}
+
 static const char *detail_of(const struct step_keys *keys, uint32_t step, const char *output,
                              struct buffer *text, struct pool *pool)
 {
@@ -275,6 +308,8 @@ static const char *detail_of(const struct step_keys *keys, uint32_t step, const 
         portable_add_path(text, &origin, program->cwd ? program->cwd : "");
         portable_add_command(text, &origin, program);
     }
+    if (keys->build->parts.count > 0)
+        add_invocation(text, keys, step, &origin);
     return pool_intern(pool, buffer_text(text));
 }
 
@@ -333,7 +368,7 @@ struct step_keys step_keys_find(const struct build *build, const struct steps *s
     struct map uses = {0};
 
     keys.commanders = find_commanders(&keys, pool);
-    keys.build_folder = find_build_folder(&keys, pool);
+    keys.build_folders = find_build_folders(&keys, pool);
 
     struct choice *choices = choose_outputs(&keys, &text);
     for (uint32_t i = 0; i < steps->count; i++) {

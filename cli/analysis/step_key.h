@@ -16,8 +16,8 @@ struct step_identity {
 struct step_keys {
     const struct build *build;
     const struct steps *steps;
-    const char *build_folder; /* or NULL */
-    const char **keys;        /* by step, as are the identities */
+    const char **build_folders; /* by invocation; each may be NULL */
+    const char **keys;          /* by step, as are the identities */
     struct step_identity *identities;
     const uint32_t *commanders; /* by step: the program whose words are its command */
 };

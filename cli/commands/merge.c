@@ -3,6 +3,7 @@
 #include "cli/input/load.h"
 #include "cli/message.h"
 #include "cli/progress.h"
+#include "cli/views/report_parts.h"
 #include "cli/views/units.h"
 #include "shared/session/output.h"
 
@@ -19,15 +20,26 @@ static const struct option_spec options[] = {
     {0},
 };
 
+static bool has_imported_part(const struct build *build)
+{
+    for (size_t i = 0; i < build->programs.count; i++)
+        if (build->programs.items[i].seen == SEEN_KERNEL)
+            return true;
+    return false;
+}
+
 static void tell_result(const struct build *build, const char *output)
 {
-    size_t invocations = MAX_OF(build->parts.count, 1), hosts = MAX_OF(build->host_count, 1);
+    struct buffer count = {0};
 
     for (size_t i = 0; i < build->warnings.count; i++)
         message_print("warning: %s", build->warnings.items[i]);
-    message_print("%s: %zu invocation%s on %zu host%s, over %s", output, invocations,
-                  invocations == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s",
+    if (has_imported_part(build))
+        message_print("warning: the CPU and thread lanes of imported kernel traces are left out");
+    parts_add_count(&count, build);
+    message_print("%s: %s, over %s", output, buffer_text(&count),
                   units_duration(build->end_us).text);
+    buffer_free(&count);
 }
 
 static bool write_merged(const struct build *build, const char *output, struct error *err)

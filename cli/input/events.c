@@ -1,5 +1,7 @@
 /* The events other than slices: metadata, counters and the summary. */
 #include "cli/input/reading.h"
+#include "shared/model/parts.h"
+#include "shared/trace/part_events.h"
 #include "shared/trace/profile_events.h"
 #include "shared/trace/writer.h"
 
@@ -149,25 +151,75 @@ static bool add_summary(struct reading *reading, const struct node *args)
                           &build->overhead_cpu_us);
 }
 
+/* Its metadata and summary are read as those of a trace of its own. */
+static bool add_part(struct reading *reading, const struct node *args)
+{
+    struct build *build = reading->build, own;
+    struct reading inner = {.build = &own};
+    const struct node *metadata = node_get(args, "metadata");
+    int64_t id = 0, start_us = 0, program_count = 0;
+
+    if (!reading_amount(reading, node_get(args, "id"), BOUND_PARTS, &id) ||
+        !reading_amount(reading, node_get(args, "start_us"), BOUND_TIME_US, &start_us) ||
+        !reading_amount(reading, node_get(args, "programs"), BOUND_PROGRAMS, &program_count))
+        return false;
+    if (id != (int64_t)build->parts.count + 1 || !node_is(metadata, NODE_OBJECT) ||
+        build->programs.count + build->counters.count > 0)
+        return error_set(&reading->fault, "invocations must come before counters and slices, "
+                                          "numbered from 1, each with its \"metadata\"");
+    build_init(&own);
+
+    bool read = add_metadata(&inner, metadata) && add_summary(&inner, node_get(args, "summary"));
+    own.end_us = MIN_OF(own.end_us, BOUND_TIME_US - start_us);
+    if (read)
+        parts_add(build, &own, start_us)->program_count = (uint32_t)program_count;
+    else
+        reading->fault = inner.fault;
+    build_free(&own);
+    return read;
+}
+
+bool reading_part(struct reading *reading, const struct node *id, uint16_t *part)
+{
+    int64_t count = (int64_t)reading->build->parts.count, number = 1;
+
+    if (count > 0 && (!reading_amount(reading, id, count, &number) || number == 0))
+        return error_set(&reading->fault, "its \"" TRACE_PART_KEY "\" is not in the trace");
+    *part = (uint16_t)(number - 1);
+    return true;
+}
+
 /* Points are put in order and thinned once all are known. */
 static bool add_counter(struct reading *reading, const struct node *event, const struct node *value)
 {
     struct build *build = reading->build;
     const char *name = pool_intern(&build->pool, node_text(node_get(event, "name"), NULL));
-    uint32_t index = map_get(&reading->counter_by_name, (uintptr_t)name);
+    const struct node *part_id = node_get(event, TRACE_PART_KEY);
     int64_t time_us = UNMEASURED;
+    uint16_t part;
 
-    if (!reading_amount(reading, node_get(event, "ts"), BOUND_TIME_US, &time_us))
+    /* In a merged trace, a point of no invocation is only for viewers. */
+    if (build->parts.count > 0 && !part_id)
+        return true;
+    if (!reading_amount(reading, node_get(event, "ts"), BOUND_TIME_US, &time_us) ||
+        !reading_part(reading, part_id, &part))
         return false;
     if (!name || time_us == UNMEASURED)
         return true;
+    if (build->parts.count > 0) {
+        time_us = MAX_OF(time_us - build->parts.items[part].start_us, 0);
+        build = &build->parts.items[part].own;
+    }
+
+    uint64_t key = part_key(name, part);
+    uint32_t index = map_get(&reading->counter_by_name, key);
     if (index == MAP_ABSENT) {
         struct counter_kind kind = {name, node_text(node_get(event, "cat"), ""), value->key, true};
 
         if (build->counters.count == BOUND_COUNTERS)
             return error_set(&reading->fault, "it is over the limit of 10,000 counters");
         index = (uint32_t)build->counters.count;
-        map_put(&reading->counter_by_name, (uintptr_t)name, index);
+        map_put(&reading->counter_by_name, key, index);
         build_add_counter(build, &kind);
     }
 
@@ -197,6 +249,8 @@ bool reading_add_event(struct reading *reading, const struct node *event)
     const char *name = node_text(node_get(event, "name"), "");
     if (strcmp(name, "system_profiler_metadata") == 0)
         return add_metadata(reading, args);
+    if (strcmp(name, TRACE_PART_EVENT) == 0)
+        return add_part(reading, args);
     if (strcmp(name, TRACE_PROFILE_EVENT) == 0)
         return reading_add_profile(reading, args);
     return strcmp(name, "proctrace_summary") != 0 || add_summary(reading, args);

@@ -15,7 +15,7 @@ struct slice_link {
 struct reading {
     struct build *build;
     ARRAY(struct slice_link) links; /* one for each program */
-    struct map counter_by_name;     /* by the address of the interned name */
+    struct map counter_by_name;     /* by the address of the interned name, and the part */
     ARRAY(const char *) texts;      /* the profile's */
     ARRAY(int64_t) sampled_ids;     /* of the slices that its samples name */
     struct buffer scratch;
@@ -29,6 +29,8 @@ struct reading {
 bool reading_add_event(struct reading *reading, const struct node *event);
 bool reading_add_slice(struct reading *reading, const struct node *event);
 bool reading_add_profile(struct reading *reading, const struct node *args);
+/* Reads which invocation of a merged trace a slice or a counter belongs to. */
+bool reading_part(struct reading *reading, const struct node *id, uint16_t *part);
 /* True for an array of strings, and for none. */
 bool reading_check_texts(struct reading *reading, const struct node *list);
 /* Reads a whole number from 0 to `limit`. An absent one leaves `amount` as it was. */

@@ -3,6 +3,7 @@
 #include "shared/model/load.h"
 #include "shared/model/naming.h"
 #include "shared/model/order.h"
+#include "shared/model/parts.h"
 #include "shared/model/profile_edit.h"
 
 #define DERIVED_INTERVAL_US (US_PER_S / 10)
@@ -52,8 +53,11 @@ static void settle_programs(const struct reading *reading)
         naming_name_programs(build);
 }
 
-static void settle_counters(struct build *build)
+/* Returns the time of the last point. */
+static int64_t order_counters(struct build *build, int64_t latest_us)
 {
+    int64_t last_us = 0;
+
     for (size_t i = 0; i < build->counters.count; i++) {
         struct counter *counter = &build->counters.items[i];
 
@@ -61,14 +65,44 @@ static void settle_counters(struct build *build)
         for (size_t at = 0; at < counter->points.count; at++) {
             int64_t *time_us = &counter->points.items[at].time_us;
 
-            if (build->programs.count == 0)
-                build->end_us = MAX_OF(build->end_us, *time_us);
-            *time_us = MIN_OF(*time_us, build->end_us);
+            *time_us = MIN_OF(*time_us, latest_us);
+            last_us = MAX_OF(last_us, *time_us);
         }
     }
+    return last_us;
+}
+
+static void settle_counters(struct build *build)
+{
+    int64_t last_us = order_counters(build, build->programs.count > 0 ? build->end_us : INT64_MAX);
+
+    build->end_us = MAX_OF(build->end_us, last_us);
     if (!build_find_counter(build, COUNTER_BUILD_CORES) &&
         !build_find_counter(build, COUNTER_BUILD_JOBS))
         load_add_counters(build, DERIVED_INTERVAL_US);
+}
+
+static void settle_parts(struct build *build, bool cut_short)
+{
+    struct program *programs = build->programs.items;
+
+    for (size_t i = 0; i < build->programs.count; i++) {
+        if (programs[i].parent != NO_PROGRAM)
+            programs[i].part = programs[programs[i].parent].part;
+
+        struct part *part = &build->parts.items[programs[i].part];
+        part->start_us = MIN_OF(part->start_us, programs[i].start_us);
+        part->own.end_us = MAX_OF(part->own.end_us, programs[i].end_us - part->start_us);
+        part->program_count -= part->program_count > 0; /* those that are still to come */
+    }
+    for (size_t i = 0; i < build->parts.count; i++) {
+        struct part *part = &build->parts.items[i];
+
+        part->own.complete &=
+            part->program_count == 0 && !(cut_short && build->programs.count == 0);
+        order_counters(&part->own, part->own.end_us);
+    }
+    parts_settle(build);
 }
 
 /* The build ended as the last program in the root's process did. */
@@ -94,6 +128,10 @@ void reading_settle(struct reading *reading, bool cut_short)
     order_programs(build);
     profile_order(&build->profile);
     settle_programs(reading);
+    if (build->parts.count > 0) {
+        settle_parts(build, cut_short);
+        return;
+    }
     settle_counters(build);
     if (!reading->has_summary && build->programs.count > 0)
         derive_ending(build);

@@ -1,6 +1,7 @@
 /* A slice of a trace becomes a program. */
 #include "cli/input/reading.h"
 #include "shared/base/hash.h"
+#include "shared/trace/part_events.h"
 
 #include <math.h>
 
@@ -158,6 +159,8 @@ static bool read_life(struct reading *reading, const struct node *args, struct p
         program->seen = SEEN_PARENT;
     else if (strcmp(seen, "poll") == 0)
         program->seen = SEEN_POLL;
+    else if (strcmp(seen, "kernel") == 0)
+        program->seen = SEEN_KERNEL;
     reading->says_in_place |= program->in_place;
     return true;
 }
@@ -194,6 +197,7 @@ bool reading_add_slice(struct reading *reading, const struct node *event)
     if (!read_times(reading, event, &program) || !read_command(reading, args, &program) ||
         !read_life(reading, args, &program) || !read_measures(reading, args, &program) ||
         !read_files(reading, args, &program) ||
+        !reading_part(reading, node_get(args, TRACE_PART_KEY), &program.part) ||
         !read_usage(reading, node_get(args, "usage"), &program))
         return false;
     *ARRAY_PUSH(&build->programs) = program;

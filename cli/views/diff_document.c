@@ -1,5 +1,6 @@
 #include "cli/views/diff_view.h"
 #include "cli/views/units.h"
+#include "shared/model/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,6 +53,13 @@ static void write_totals(struct document *document, const struct diff *diff)
                                                 amount_of(metric, after).text,
                                                 difference_of(metric, before, after).text});
     }
+    if (totals_have_gaps(&diff->old.totals) || totals_have_gaps(&diff->new.totals)) {
+        int64_t before = diff->old.totals.active_us, after = diff->new.totals.active_us;
+
+        document_row(document, (const char *[]){"Active time", units_duration(before).text,
+                                                units_duration(after).text,
+                                                difference_of(METRIC_WALL, before, after).text});
+    }
 }
 
 static void write_remarks(struct document *document, const struct diff *diff)
@@ -95,12 +103,15 @@ static void write_changes(struct document *document, const struct diff *diff, en
         struct amount before = amount_of(change->metric, change->before);
         struct amount after = amount_of(change->metric, change->after);
         struct cell difference = difference_of(change->metric, change->before, change->after);
+        const char *host = parts_host_to_show(side->build, side->steps.items[step].first);
+        char *name = mem_printf("%s%s%s", side->steps.items[step].name, host ? " on " : "",
+                                host ? host : "");
 
         document_row(document,
-                     (const char *[]){side->steps.items[step].name,
-                                      kind == CHANGE_ADDED ? "-" : before.text,
+                     (const char *[]){name, kind == CHANGE_ADDED ? "-" : before.text,
                                       kind == CHANGE_REMOVED ? "-" : after.text, difference.text,
                                       measures[change->metric], side->keys.keys[step]});
+        free(name);
     }
     if (count > most_rows)
         document_paragraph(document, "And %s more, which --format json lists.",

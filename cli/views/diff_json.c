@@ -13,9 +13,7 @@ static json_t *json_of_side(const struct diff_side *side)
     json_put_text(object, "trace", side->path);
     json_put_integer(object, "step_count", (int64_t)side->steps.count);
     json_object_set_new(object, "complete", json_boolean(build->complete));
-    if (build->ending == ENDING_EXIT || build->ending == ENDING_SIGNAL)
-        json_put_integer(object, build->ending == ENDING_EXIT ? "exit_code" : "signal",
-                         build->status);
+    json_put_ending(object, build->ending, build->status);
     return object;
 }
 

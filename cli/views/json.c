@@ -116,6 +116,8 @@ json_t *json_of_totals(const struct totals *totals)
     json_t *object = json_of_object();
 
     json_put_seconds(object, "wall_s", totals->wall_us);
+    if (totals->is_merged)
+        json_put_seconds(object, "active_s", totals->active_us);
     json_put_seconds(object, "cpu_s", totals->cpu_us);
     if (totals->cpu_us >= 0)
         trace_json_set(object, "parallelism", json_of_ratio(totals->parallelism));
@@ -123,7 +125,23 @@ json_t *json_of_totals(const struct totals *totals)
     return object;
 }
 
-static void put_command(json_t *object, const struct program *program)
+void json_put_ending(json_t *object, enum ending ending, int status)
+{
+    if (ending == ENDING_EXIT || ending == ENDING_SIGNAL)
+        json_put_integer(object, ending == ENDING_EXIT ? "exit_code" : "signal", status);
+}
+
+void json_put_part(json_t *object, const struct build *build, size_t part)
+{
+    if (build->parts.count == 0)
+        return;
+
+    const char *host = build->parts.items[part].own.host.name;
+    json_put_integer(object, "invocation", (int64_t)part + 1);
+    json_put_text(object, "host", *host ? host : NULL);
+}
+
+void json_put_command(json_t *object, const struct program *program)
 {
     struct buffer command = {0};
     const char *arg = program->argv;
@@ -134,6 +152,7 @@ static void put_command(json_t *object, const struct program *program)
         text_add_shell_word(&command, arg);
     }
     json_put_text(object, "command", buffer_text(&command));
+    json_put_text(object, "cwd", program->cwd);
     buffer_free(&command);
 }
 
@@ -145,14 +164,12 @@ json_t *json_of_step(const struct build *build, const struct step *step, const c
     json_put_integer(object, "id", (int64_t)step->first + 1);
     json_put_text(object, "key", key);
     json_put_text(object, "name", step->name);
-    put_command(object, first);
-    json_put_text(object, "cwd", first->cwd);
+    json_put_command(object, first);
     json_put_seconds(object, "start_s", step->start_us);
     json_put_seconds(object, "wall_s", step->end_us - step->start_us);
     json_put_seconds(object, "cpu_s", step->cpu_us);
     json_put_integer(object, "max_rss_bytes", step->max_rss_bytes);
-    if (step->ending == ENDING_EXIT || step->ending == ENDING_SIGNAL)
-        json_put_integer(object, step->ending == ENDING_EXIT ? "exit_code" : "signal",
-                         step->status);
+    json_put_ending(object, step->ending, step->status);
+    json_put_part(object, build, first->part);
     return object;
 }

@@ -5,6 +5,7 @@
 #include "cli/views/report_ranking.h"
 #include "shared/base/text.h"
 #include "shared/model/naming.h"
+#include "shared/model/parts.h"
 #include "shared/proc/counter_names.h"
 #include "shared/trace/layout.h"
 
@@ -141,6 +142,8 @@ static void write_programs(struct writer *writer)
         put_program(writer, &writer->build->programs.items[i]);
         put_index(writer, "step", writer->report->steps.of_program[i]);
         put_number(writer, "lane", layout.lanes[i]);
+        if (writer->build->parts.count > 0)
+            put_number(writer, "part", writer->build->programs.items[i].part);
     }
     page_columns_finish(&writer->columns, "programs", writer->out);
     fprintf(writer->out, "\"schedulerLanes\":%" PRIu32 ",\n", layout.scheduler_lanes);
@@ -223,8 +226,8 @@ static void write_holders(struct writer *writer)
 {
     const struct report *report = writer->report;
     struct holder *holders = mem_alloc(MAX_HOLDERS, sizeof *holders);
-    size_t count = holders_at(writer->build, &report->steps, report->totals.peak_memory_at_us,
-                              holders, MAX_HOLDERS);
+    size_t count = holders_at(writer->build, &report->steps, report->totals.peak_memory_host,
+                              report->totals.peak_memory_at_us, holders, MAX_HOLDERS);
 
     for (size_t i = 0; i < count && report->totals.peak_memory_bytes > 0; i++) {
         page_columns_start_row(&writer->columns);
@@ -356,6 +359,25 @@ static void write_charts(struct writer *writer)
     page_columns_finish(&writer->columns, "charts", writer->out);
 }
 
+static void write_parts(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->build->parts.count; i++) {
+        const struct part *part = &writer->build->parts.items[i];
+        const struct totals *totals = &writer->report->part_totals[i];
+
+        page_columns_start_row(&writer->columns);
+        put_index(writer, "root", part->root);
+        put_text(writer, "host", part_host_name(part));
+        put_number(writer, "start", part->start_us);
+        put_number(writer, "wall", totals->wall_us);
+        put_number(writer, "cpu", totals->cpu_us);
+        put_number(writer, "memory", totals->peak_memory_bytes);
+        put_number(writer, "ending", part->own.ending);
+        put_number(writer, "status", part->own.status);
+    }
+    page_columns_finish(&writer->columns, "parts", writer->out);
+}
+
 /* A table of one row. */
 static void write_totals(struct writer *writer)
 {
@@ -364,6 +386,7 @@ static void write_totals(struct writer *writer)
 
     page_columns_start_row(&writer->columns);
     put_number(writer, "wall", totals->wall_us);
+    put_number(writer, "active", totals->active_us);
     put_number(writer, "cpu", totals->cpu_us);
     put_number(writer, "memory", totals->peak_memory_bytes);
     put_number(writer, "memoryAt", totals->peak_memory_at_us);
@@ -386,6 +409,7 @@ void page_data_write(FILE *out, const struct report *report)
 
     fputc('{', out);
     write_totals(&writer);
+    write_parts(&writer);
     write_findings(&writer);
     write_programs(&writer);
     write_steps(&writer);

@@ -1,6 +1,7 @@
 #include "cli/views/report_document.h"
 
 #include "cli/views/report_head.h"
+#include "cli/views/report_parts.h"
 #include "cli/views/report_stacks.h"
 #include "cli/views/report_tables.h"
 
@@ -93,6 +94,7 @@ void report_write_document(FILE *out, enum format format, const struct report *r
     add_head(document, format, report);
     add_findings(document, report);
     add_warnings(document, report->build);
+    tables_add_parts(document, report, rows);
     if (report->build->programs.count == 0)
         tables_add_machine(document, report->build);
     else

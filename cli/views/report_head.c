@@ -1,6 +1,7 @@
 #include "cli/views/report_head.h"
 
 #include "cli/views/document_screen.h"
+#include "cli/views/report_parts.h"
 #include "cli/views/report_ranking.h"
 #include "cli/views/report_series.h"
 #include "cli/views/units.h"
@@ -41,7 +42,10 @@ static void add_command(struct buffer *out, const struct build *build)
     struct buffer tool = {0};
     struct buffer safe = {0};
 
-    naming_add_tool(&tool, naming_root(build, 0));
+    if (build->parts.count > 0)
+        parts_add_count(&tool, build);
+    else
+        naming_add_tool(&tool, naming_root(build, 0));
     text_add_printable(&safe, buffer_text(&tool));
     screen_add_squeezed(out, buffer_text(&safe), MAX_TOOL_WIDTH);
     buffer_free(&tool);
@@ -85,14 +89,18 @@ void head_add_totals(struct buffer *out, const struct report *report, size_t wid
         return;
     }
     add_command(out, build);
-    buffer_printf(out, "  %s wall" SCREEN_SEPARATOR "%s CPU" SCREEN_SEPARATOR "%.1f",
-                  units_duration(totals->wall_us).text, units_duration(totals->cpu_us).text,
-                  totals->parallelism);
+    buffer_printf(out, "  %s wall", units_duration(totals->wall_us).text);
+    if (totals_have_gaps(totals))
+        buffer_printf(out, ", %s active", units_duration(totals->active_us).text);
+    buffer_printf(out, SCREEN_SEPARATOR "%s CPU" SCREEN_SEPARATOR "%.1f",
+                  units_duration(totals->cpu_us).text,
+                  totals->active_us > 0 ? (double)totals->cpu_us / (double)totals->active_us : 0);
     if (build->host.cores > 0)
         buffer_printf(out, " of %.4g", build->host.cores);
     buffer_add(out, " cores busy");
     if (totals->peak_memory_bytes >= 0)
-        buffer_printf(out, SCREEN_SEPARATOR "peak %s", units_size(totals->peak_memory_bytes).text);
+        buffer_printf(out, SCREEN_SEPARATOR "peak %s%s", units_size(totals->peak_memory_bytes).text,
+                      build->host_count > 1 ? " on one host" : "");
     head_add_if_room(out, width, "%s step%s", units_count((int64_t)report->steps.count).text,
                      report->steps.count == 1 ? "" : "s");
 }

@@ -2,6 +2,7 @@
 
 #include "cli/analysis/step_key.h"
 #include "cli/views/json.h"
+#include "cli/views/report_parts.h"
 
 #include <stdlib.h>
 
@@ -108,7 +109,7 @@ static json_t *tool_of(const struct tool_total *tool)
     return object;
 }
 
-static json_t *finding_of(const struct finding *finding)
+static json_t *finding_of(const struct build *build, const struct finding *finding)
 {
     json_t *object = json_of_object();
 
@@ -116,6 +117,7 @@ static json_t *finding_of(const struct finding *finding)
     json_put_text(object, "message", finding->message);
     json_put_text(object, "advice", finding->advice);
     json_put_seconds(object, "seconds", finding->saving_us);
+    json_put_part(object, build, finding->part);
     return object;
 }
 
@@ -157,6 +159,7 @@ void report_write_json(FILE *out, const struct report *report)
     struct json_stream stream = json_stream_open(out);
 
     json_stream_merge(&stream, json_of_totals(&report->totals));
+    json_stream_parts(&stream, report);
     put_steps(&stream, report);
     json_stream_array(&stream, "programs");
     for (size_t i = 0; i < report->tools.count; i++)
@@ -164,7 +167,7 @@ void report_write_json(FILE *out, const struct report *report)
     put_functions(&stream, report);
     json_stream_array(&stream, "findings");
     for (size_t i = 0; i < report->findings.list.count; i++)
-        json_stream_item(&stream, finding_of(&report->findings.list.items[i]));
+        json_stream_item(&stream, finding_of(report->build, &report->findings.list.items[i]));
     json_stream_array(&stream, "warnings");
     for (size_t i = 0; i < report->build->warnings.count; i++)
         json_stream_item(&stream, trace_json_text(report->build->warnings.items[i]));

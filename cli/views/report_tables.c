@@ -6,6 +6,7 @@
 #include "cli/views/units.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/model/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,12 +89,16 @@ static const char *step_name_at(struct tables *tables, size_t index)
 {
     const struct step *step = &tables->report->steps.items[index];
     const char *space = strchr(step->name, ' ');
+    const char *host = parts_host_to_show(tables->report->build, step->first);
 
-    if (!space || map_get(&tables->uses_of_name, hash_of(step->name)) == 1)
-        return step->name;
     buffer_truncate(&tables->label, 0);
-    buffer_printf(&tables->label, "%.*s %s", (int)(space - step->name), step->name,
-                  with_folder(&tables->report->build->programs.items[step->main], space + 1));
+    if (!space || map_get(&tables->uses_of_name, hash_of(step->name)) == 1)
+        buffer_add(&tables->label, step->name);
+    else
+        buffer_printf(&tables->label, "%.*s %s", (int)(space - step->name), step->name,
+                      with_folder(&tables->report->build->programs.items[step->main], space + 1));
+    if (host)
+        buffer_printf(&tables->label, " on %s", host);
     return buffer_text(&tables->label);
 }
 
@@ -115,13 +120,14 @@ static void add_ranked(struct tables *tables, const struct subject *subject,
         struct entry entry = subject->entry_at(tables->report, ranking->top.items[i].index);
         int64_t weighted_us = entry.measures[BY_WEIGHT];
 
-        document_row(tables->document,
-                     (const char *[]){subject->name_at(tables, ranking->top.items[i].index),
-                                      weighted_us ? units_duration(weighted_us).text : "-",
-                                      units_share(weighted_us, tables->report->totals.wall_us).text,
-                                      subject->show_extra(entry.extra).text,
-                                      units_duration(entry.measures[BY_CPU]).text,
-                                      units_size(entry.measures[BY_MEMORY]).text});
+        document_row(
+            tables->document,
+            (const char *[]){subject->name_at(tables, ranking->top.items[i].index),
+                             weighted_us ? units_duration(weighted_us).text : "-",
+                             units_share(weighted_us, tables->report->totals.active_us).text,
+                             subject->show_extra(entry.extra).text,
+                             units_duration(entry.measures[BY_CPU]).text,
+                             units_size(entry.measures[BY_MEMORY]).text});
     }
 }
 
@@ -216,7 +222,7 @@ static void add_path(struct tables *tables)
     bool *picked = head_pick_from_path(tables->report, tables->rows, MIN_PERCENT_LISTED);
     document_heading(tables->document, "Critical path (%s, %s of the build)",
                      units_duration(path->length_us).text,
-                     units_share(path->length_us, tables->report->totals.wall_us).text);
+                     units_share(path->length_us, tables->report->totals.active_us).text);
     document_table(tables->document, columns, ARRAY_LEN(columns));
     for (size_t first = 0, end = 1; first < path->count; first = end++) {
         while (!picked[first] && end < path->count && !picked[end])
@@ -232,8 +238,9 @@ static void add_holders(struct tables *tables)
     const struct totals *totals = &tables->report->totals;
     size_t capacity = MIN_OF(tables->rows, tables->report->build->programs.count);
     struct holder *holders = mem_alloc(capacity, sizeof *holders);
-    size_t count = holders_at(tables->report->build, &tables->report->steps,
-                              totals->peak_memory_at_us, holders, capacity);
+    size_t count =
+        holders_at(tables->report->build, &tables->report->steps, totals->peak_memory_host,
+                   totals->peak_memory_at_us, holders, capacity);
 
     if (count > 0 && totals->peak_memory_bytes > 0) {
         document_heading(tables->document, "Alive at the memory peak (%s, at %s)",

@@ -16,8 +16,7 @@ static struct caveats caveats_of(const struct build *build)
     if (!build->has_files)
         *ARRAY_PUSH(&caveats.list) = "File use was not recorded, so most dependencies are unknown "
                                      "and predictions for more jobs are optimistic.";
-    if (!build->complete || build->ending == ENDING_SIGNAL ||
-        (build->ending == ENDING_EXIT && build->status != 0))
+    if (!build->complete || build_failed(build))
         *ARRAY_PUSH(&caveats.list) =
             "The build failed or was cut short, so the predictions cover only the part that ran.";
     for (size_t i = 0; i < build->warnings.count; i++)
@@ -112,10 +111,18 @@ static void write_document(struct document *document, const struct sweep *sweep,
                        sweep->recorded.cores, sweep->recorded.cores == 1 ? "" : "s",
                        units_duration(recorded.wall_us).text,
                        units_size(recorded.peak_memory_bytes).text);
-    document_heading(document, "Predicted on %g core%s with no other load", sweep->cores,
-                     sweep->cores == 1 ? "" : "s");
+    if (sweep->keeps_cores)
+        document_heading(document, "Predicted on each host's own cores with no other load");
+    else
+        document_heading(document, "Predicted on %g core%s with no other load", sweep->cores,
+                         sweep->cores == 1 ? "" : "s");
     write_table(document, sweep);
     write_verdict(document, sweep);
+    if (sweep->recorded.keeps_cores)
+        document_paragraph(document,
+                           "Jobs are for each invocation; cores and memory are for each host. Time "
+                           "between invocations is left out. The recorded jobs and cores are those "
+                           "of the invocation with the most CPU time.");
     for (size_t i = 0; i < caveats->list.count; i++)
         document_paragraph(document, "Warning: %s", caveats->list.items[i]);
     document_close(document);
@@ -125,7 +132,7 @@ void whatif_write(FILE *out, enum format format, const struct build *build,
                   const struct sweep *sweep)
 {
     struct totals totals = totals_of(build);
-    struct prediction recorded = {sweep->recorded.jobs, totals.wall_us, totals.peak_memory_bytes};
+    struct prediction recorded = {sweep->recorded.jobs, totals.active_us, totals.peak_memory_bytes};
     struct caveats caveats = caveats_of(build);
 
     if (format == FORMAT_JSON)

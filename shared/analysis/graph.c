@@ -52,6 +52,7 @@ static void store_edges(struct inference *inference, uint32_t step, const struct
 void graph_infer(const struct build *build, const struct steps *steps, struct graph *graph)
 {
     struct inference inference = {
+        .build = build,
         .programs = build->programs.items,
         .program_count = (uint32_t)build->programs.count,
         .steps = steps,

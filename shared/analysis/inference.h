@@ -15,6 +15,7 @@ struct step_state {
 };
 
 struct inference {
+    const struct build *build;
     const struct program *programs;
     uint32_t program_count;
     const struct steps *steps;
@@ -23,7 +24,7 @@ struct inference {
 
 /* Who wrote each file. All zeros is an empty one. */
 struct writers {
-    struct map latest; /* by path */
+    struct map latest; /* by path and invocation: one path on two hosts is two files */
     ARRAY(struct writer_record) records;
     struct map first_pipelined_reader; /* by step */
 };

@@ -30,7 +30,7 @@ struct order {
     struct map owner_by_program;
     struct map process_ends; /* for a scheduler that calls exec, the last program of its process */
     ARRAY(uint32_t) stack;
-    struct slots *slots;
+    ARRAY(struct slots *) slots; /* by invocation, as each make counts only its own jobs */
 };
 
 static bool runs_in_sequence(const struct program *program)
@@ -66,6 +66,37 @@ static struct owner *add_owner(struct order *order, uint32_t program, bool is_se
     return owner;
 }
 
+/* A host runs the invocations of a merged build as a script would. It goes by a number that no
+ * program has. NULL if the build is not merged. */
+static struct owner *owner_of_root(struct order *order, uint32_t root)
+{
+    const struct inference *inference = order->inference;
+    uint32_t host = inference->program_count + build_host_of(inference->build, root);
+    struct owner *owner = find_owner(order, host);
+
+    return owner || inference->build->parts.count == 0 ? owner : add_owner(order, host, true);
+}
+
+static struct slots *slots_of(const struct order *order, uint32_t unit)
+{
+    return order->slots.items[order->inference->programs[unit].part];
+}
+
+/* A script may end with a scheduler that runs no step, as cmake ends with `ninja -t restat`. Its last
+ * steps are then those that this waited for. */
+static void add_unfollowed_gate(const struct order *order, const struct owner *owner,
+                                struct edge_list *gate)
+{
+    const struct step *steps = order->inference->steps->items;
+
+    if (!owner->is_sequential ||
+        (owner->last_step != NO_STEP && steps[owner->last_step].first >= owner->gate_since))
+        return;
+    for (size_t i = 0; i < owner->gate.list.count; i++)
+        if (steps[owner->gate.list.items[i].from].first > owner->program)
+            *ARRAY_PUSH(&gate->list) = owner->gate.list.items[i];
+}
+
 /* Adds the steps in a unit that had ended by then, but for those that another of them waits for. */
 static void add_last_steps(struct order *order, uint32_t unit, int64_t until_us,
                            struct edge_list *gate)
@@ -83,6 +114,7 @@ static void add_last_steps(struct order *order, uint32_t unit, int64_t until_us,
             *ARRAY_PUSH(&gate->list) = (struct edge){step, EDGE_ORDER, 0};
         if (!owner)
             continue;
+        add_unfollowed_gate(order, owner, gate);
         for (size_t i = 0; i < owner->members.count; i++)
             *ARRAY_PUSH(&order->stack) = owner->members.items[i];
         for (size_t i = 0; i < owner->running.nodes.count; i++)
@@ -145,7 +177,7 @@ static void pass_gate(const struct order *order, struct owner *owner, struct edg
 static void add_unit(struct order *order, struct owner *owner, uint32_t unit, int64_t end_us,
                      struct edge_list *edges)
 {
-    struct release release = slots_take(order->slots, unit, owner->program, end_us);
+    struct release release = slots_take(slots_of(order, unit), unit, owner->program, end_us);
     int64_t start_us = order->inference->programs[unit].start_us;
     size_t old_count = owner->gate.list.count;
 
@@ -170,7 +202,7 @@ static struct owner *owner_of_scheduler(struct order *order, uint32_t program)
     uint32_t parent = inference->programs[program].parent;
 
     if (parent >= program)
-        return NULL;
+        return owner_of_root(order, program);
 
     uint32_t host = inference->steps->of_program[parent];
     uint32_t first = host == NO_STEP ? parent : inference->steps->items[host].first;
@@ -187,7 +219,8 @@ void order_add_scheduler(struct order *order, uint32_t program, const struct edg
 
     add_edges(&gate, inputs);
     if (above) {
-        uint32_t host = inference->steps->of_program[above->program];
+        uint32_t host =
+            above->program < program ? inference->steps->of_program[above->program] : NO_STEP;
         uint32_t last = map_get(&order->process_ends, program);
 
         add_unit(order, above, program,
@@ -199,7 +232,7 @@ void order_add_scheduler(struct order *order, uint32_t program, const struct edg
             *ARRAY_PUSH(&gate.list) = (struct edge){host, EDGE_ORDER, MAX_OF(overlap_us, 0)};
         }
     } else {
-        slots_take(order->slots, program, NO_PROGRAM, scheduler->end_us);
+        slots_take(slots_of(order, program), program, NO_PROGRAM, scheduler->end_us);
     }
     add_owner(order, program, runs_in_sequence(scheduler))->gate = gate;
 }
@@ -207,7 +240,9 @@ void order_add_scheduler(struct order *order, uint32_t program, const struct edg
 void order_add_step(struct order *order, uint32_t step, struct edge_list *edges)
 {
     const struct step *all = order->inference->steps->items;
-    struct owner *owner = find_owner(order, all[step].scheduler);
+    struct owner *owner = all[step].scheduler == NO_PROGRAM
+                              ? owner_of_root(order, all[step].first)
+                              : find_owner(order, all[step].scheduler);
     bool follows_sibling = false;
 
     if (!owner)
@@ -236,7 +271,8 @@ struct order *order_open(const struct inference *inference)
     struct order *order = mem_alloc(1, sizeof *order);
 
     order->inference = inference;
-    order->slots = slots_open(inference);
+    while (order->slots.count < MAX_OF(inference->build->parts.count, 1))
+        *ARRAY_PUSH(&order->slots) = slots_open(inference);
     for (uint32_t i = inference->program_count; i-- > 0;) {
         const struct program *program = &inference->programs[i];
 
@@ -263,6 +299,8 @@ void order_close(struct order *order)
     free(order->stack.items);
     map_free(&order->owner_by_program);
     map_free(&order->process_ends);
-    slots_close(order->slots);
+    for (size_t i = 0; i < order->slots.count; i++)
+        slots_close(order->slots.items[i]);
+    free(order->slots.items);
     free(order);
 }

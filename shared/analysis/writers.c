@@ -1,5 +1,6 @@
 #include "shared/analysis/inference.h"
 #include "shared/base/path.h"
+#include "shared/model/parts.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ static struct edge edge_for_input(struct writers *writers, const struct inferenc
     uint32_t reader = steps->of_program[program];
     int64_t start_us =
         reader == NO_STEP ? inference->programs[program].start_us : steps->items[reader].start_us;
-    uint32_t at = map_get(&writers->latest, (uintptr_t)path);
+    uint32_t at = map_get(&writers->latest, part_key(path, inference->programs[program].part));
 
     for (int i = 0; i < MAX_WRITERS && at != MAP_ABSENT; i++) {
         struct writer_record record = writers->records.items[at];
@@ -52,15 +53,15 @@ static struct edge edge_for_input(struct writers *writers, const struct inferenc
 }
 
 static void add_output(struct writers *writers, const struct steps *steps, uint32_t program,
-                       const char *path)
+                       uint64_t key)
 {
-    uint32_t earlier = map_get(&writers->latest, (uintptr_t)path);
+    uint32_t earlier = map_get(&writers->latest, key);
     uint32_t step = steps->of_program[program];
 
     if (earlier != MAP_ABSENT && step != NO_STEP &&
         steps->of_program[writers->records.items[earlier].program] == step)
         return;
-    map_put(&writers->latest, (uintptr_t)path, (uint32_t)writers->records.count);
+    map_put(&writers->latest, key, (uint32_t)writers->records.count);
     *ARRAY_PUSH(&writers->records) = (struct writer_record){program, earlier};
 }
 
@@ -77,7 +78,7 @@ void writers_visit(struct writers *writers, const struct inference *inference,
             *ARRAY_PUSH(&edges->list) = edge;
     }
     for (uint32_t i = 0; i < user->output_count; i++)
-        add_output(writers, inference->steps, program, user->files[i]);
+        add_output(writers, inference->steps, program, part_key(user->files[i], user->part));
 }
 
 void writers_free(struct writers *writers)

@@ -142,6 +142,18 @@ const struct build *build_origin(const struct build *build, uint32_t program)
                                   : build;
 }
 
+bool build_failed(const struct build *build)
+{
+    return build->ending == ENDING_SIGNAL || (build->ending == ENDING_EXIT && build->status != 0);
+}
+
+bool build_starts_invocation(const struct build *build, uint32_t program)
+{
+    return build->parts.count > 0
+               ? build->parts.items[build->programs.items[program].part].root == program
+               : program == 0;
+}
+
 uint32_t build_host_of(const struct build *build, uint32_t program)
 {
     return build->parts.count > 0 ? build->parts.items[build->programs.items[program].part].host

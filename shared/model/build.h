@@ -126,6 +126,10 @@ void build_take_facts(struct build *build, struct build *source);
 /* Has the host, start time, metadata and ending of the invocation that the program ran in: its
  * part's `own`, or the build itself if that is not merged. */
 const struct build *build_origin(const struct build *build, uint32_t program);
+/* Whether it ended by a signal, or with an exit code other than 0. */
+bool build_failed(const struct build *build);
+/* Whether it is the first program of its invocation. */
+bool build_starts_invocation(const struct build *build, uint32_t program);
 /* The number of the program's host; 0 unless merged. */
 uint32_t build_host_of(const struct build *build, uint32_t program);
 

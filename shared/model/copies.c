@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+static void note_counter(struct copy *copy, const struct counter *counter)
+{
+    copy->point_count += counter->points.count;
+    for (size_t i = 0; i < counter->points.count; i++)
+        copy->fingerprint += hash_bytes(&counter->points.items[i], sizeof(struct counter_point));
+}
+
 static void add_copies(struct copies *copies, struct build *input)
 {
     size_t first = copies->list.count;
@@ -16,7 +23,7 @@ static void add_copies(struct copies *copies, struct build *input)
         /* A journal knows nanoseconds, and its trace does not. */
         copy.own->start_time_ns -= copy.own->start_time_ns % NS_PER_US;
         for (size_t at = 0; at < copy.own->counters.count; at++)
-            copy.point_count += copy.own->counters.items[at].points.count;
+            note_counter(&copy, &copy.own->counters.items[at]);
         *ARRAY_PUSH(&copies->list) = copy;
     }
 
@@ -28,8 +35,10 @@ static void add_copies(struct copies *copies, struct build *input)
         int64_t facts[] = {program->pid, program->start_us - copy->start_us,
                            program->end_us - program->start_us, program_cpu_us(program)};
 
-        if (copy->program_count++ == 0)
+        if (copy->program_count++ == 0) {
             copy->root_pid = program->pid;
+            copy->fingerprint = 0;
+        }
         copy->fingerprint += hash_bytes(facts, sizeof facts);
     }
     for (size_t i = 0; i < input->profile.cpu_samples.count; i++)
@@ -86,8 +95,7 @@ static bool repeats(const struct copy *copy, const struct copy *fuller)
         return false;
     if (!copy->own->complete && copy->own->start_time_ns > 0)
         return copy->program_count == 0 || copy->root_pid == fuller->root_pid;
-    return copy->fingerprint == fuller->fingerprint && copy->own->end_us == fuller->own->end_us &&
-           (copy->program_count > 0 || copy->point_count == fuller->point_count);
+    return copy->fingerprint == fuller->fingerprint && copy->own->end_us == fuller->own->end_us;
 }
 
 struct copies copies_choose(struct build *inputs, size_t count)

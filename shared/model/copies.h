@@ -10,7 +10,7 @@ struct copy {
     int64_t start_us;  /* on the input's clock */
     int32_t root_pid;
     size_t program_count, sample_count, point_count;
-    uint64_t fingerprint; /* of its programs */
+    uint64_t fingerprint; /* of its programs; with none, of its counters */
 };
 
 struct copies {

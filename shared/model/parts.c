@@ -35,6 +35,13 @@ const char *part_host_name(const struct part *part)
     return *part->own.host.name ? part->own.host.name : "(unnamed host)";
 }
 
+const char *parts_host_to_show(const struct build *build, uint32_t program)
+{
+    return build->host_count > 1
+               ? part_host_name(&build->parts.items[build->programs.items[program].part])
+               : NULL;
+}
+
 void part_add_name(struct buffer *out, const struct build *build, const struct part *part)
 {
     if (part->program_count > 0)

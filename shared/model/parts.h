@@ -15,12 +15,20 @@ void parts_settle(struct build *build);
 /* Gives `to` those warnings of the merged build that are not of one of its parts. */
 void parts_pass_on_warnings(struct build *to, const struct build *build);
 
+/* A map's key for an interned text within one part. */
+static inline uint64_t part_key(const char *interned, uint16_t part)
+{
+    return (uintptr_t)interned ^ (uint64_t)part << 48;
+}
+
 int64_t part_end_us(const struct part *part);
 /* For how long both ran on one host. 0 if either has no programs, or they are the same. */
 int64_t parts_overlap_us(const struct part *a, const struct part *b);
 /* Appends "ninja", or with several hosts "ninja on HOST". */
 void part_add_name(struct buffer *out, const struct build *build, const struct part *part);
 const char *part_host_name(const struct part *part);
+/* The name of the program's host; NULL unless the build has several. */
+const char *parts_host_to_show(const struct build *build, uint32_t program);
 
 #define ALL_HOSTS UINT32_MAX
 /* How much of the time before `until_us` had an invocation running on that host. */

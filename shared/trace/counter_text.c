@@ -21,8 +21,16 @@ static void add_and_release(struct buffer *out, json_t *value)
 
 void counter_text_init(struct counter_text *text, const struct counter_kind *kind)
 {
+    counter_text_init_with(text, kind, NULL);
+}
+
+void counter_text_init_with(struct counter_text *text, const struct counter_kind *kind,
+                            json_t *place)
+{
     json_t *event = trace_event_counter(kind, 0, 0);
 
+    if (place && json_object_update(event, place) != 0)
+        mem_exhausted();
     *text = (struct counter_text){.kind = kind, .value = NAN};
     json_object_del(event, "ts");
     json_object_del(event, "args");

@@ -111,6 +111,29 @@ json_t *trace_event_metadata(const struct build *build)
                                         "metadata", "ph", "M", "args", args));
 }
 
+json_t *trace_event_summary(const struct build *build)
+{
+    json_t *args = trace_json_checked(json_object());
+    json_t *warnings = trace_json_checked(json_array());
+
+    if (build->ending == ENDING_EXIT || build->ending == ENDING_SIGNAL)
+        trace_json_set(args, build->ending == ENDING_EXIT ? "exit_code" : "signal",
+                       json_integer(build->status));
+    trace_json_set(args, "complete", json_boolean(build->complete));
+    trace_json_set(args, "files", json_boolean(build->has_files));
+    if (build->end_us >= 0)
+        trace_json_set(args, "end_us", json_integer(build->end_us));
+    if (build->cpu_attributed >= 0 && isfinite(build->cpu_attributed))
+        trace_json_set(args, "cpu_attributed", json_real(build->cpu_attributed));
+    if (build->overhead_cpu_us >= 0)
+        trace_json_set(args, "overhead_cpu_us", json_integer(build->overhead_cpu_us));
+    for (size_t i = 0; i < build->warnings.count; i++)
+        trace_json_append(warnings, trace_json_text(build->warnings.items[i]));
+    trace_json_set(args, "warnings", warnings);
+    return trace_json_checked(
+        json_pack("{ss ss so}", "name", "proctrace_summary", "ph", "M", "args", args));
+}
+
 json_t *trace_json_counter_value(const struct counter_kind *kind, double value)
 {
     if (!isfinite(value))

@@ -2,7 +2,6 @@
 
 #include "shared/base/buffer.h"
 #include "shared/trace/event.h"
-#include "shared/trace/slice.h"
 
 #include <inttypes.h>
 

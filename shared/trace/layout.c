@@ -5,10 +5,15 @@
 
 #include <stdlib.h>
 
+/* A host's lanes in a group. */
+struct host_lanes {
+    struct heap busy; /* by the time it is free again */
+    struct heap idle; /* by number */
+};
+
 struct lane_group {
     ARRAY(uint32_t) innermost; /* for each lane, the deepest program that may still be open */
-    struct heap busy;          /* by the time it is free again */
-    struct heap idle;          /* by number */
+    ARRAY(struct host_lanes) hosts;
 };
 
 struct place {
@@ -22,6 +27,7 @@ struct place {
 };
 
 struct planner {
+    const struct build *build;
     const struct program *programs;
     uint32_t count;
     struct place *places;
@@ -29,28 +35,36 @@ struct planner {
     struct lane_group schedulers, jobs, background;
 };
 
-static uint32_t take_lowest_lane(struct lane_group *group, int64_t start_us, int64_t end_us)
+static uint32_t take_lowest_lane(struct lane_group *group, uint32_t host, int64_t start_us,
+                                 int64_t end_us)
 {
     uint32_t lane = (uint32_t)group->innermost.count;
 
-    while (heap_has_up_to(&group->busy, start_us)) {
-        uint32_t freed = heap_pop(&group->busy).value;
+    while (group->hosts.count <= host)
+        *ARRAY_PUSH(&group->hosts) = (struct host_lanes){0};
 
-        heap_push(&group->idle, freed, freed);
+    struct host_lanes *lanes = &group->hosts.items[host];
+    while (heap_has_up_to(&lanes->busy, start_us)) {
+        uint32_t freed = heap_pop(&lanes->busy).value;
+
+        heap_push(&lanes->idle, freed, freed);
     }
-    if (group->idle.nodes.count > 0)
-        lane = heap_pop(&group->idle).value;
+    if (lanes->idle.nodes.count > 0)
+        lane = heap_pop(&lanes->idle).value;
     else
         *ARRAY_PUSH(&group->innermost) = NO_PROGRAM;
-    heap_push(&group->busy, end_us, lane);
+    heap_push(&lanes->busy, end_us, lane);
     return lane;
 }
 
 static void lane_group_free(struct lane_group *group)
 {
+    for (size_t i = 0; i < group->hosts.count; i++) {
+        heap_free(&group->hosts.items[i].busy);
+        heap_free(&group->hosts.items[i].idle);
+    }
+    free(group->hosts.items);
     free(group->innermost.items);
-    heap_free(&group->busy);
-    heap_free(&group->idle);
 }
 
 /* Goes from children to parents. A shell that waits for a make would hold a job lane for as long,
@@ -68,7 +82,8 @@ static void classify(struct planner *planner)
         place->enclosing = NO_PROGRAM;
         place->process_end_us = MAX_OF(place->process_end_us, end_us);
         place->in_background = naming_is_background(program);
-        place->schedules = i == 0 || (naming_is_scheduler(program) && !place->in_background);
+        place->schedules = build_starts_invocation(planner->build, i) ||
+                           (naming_is_scheduler(program) && !place->in_background);
         place->on_scheduler_lane |=
             place->schedules || 2 * hosted_us[i] > (double)(end_us - start_us);
         if (program->parent >= i)
@@ -136,7 +151,8 @@ static void place_program(struct planner *planner, uint32_t index)
         planner->lanes[index] = planner->lanes[program->parent];
     } else {
         planner->lanes[index] =
-            take_lowest_lane(group_of(planner, index), start_us, place->process_end_us);
+            take_lowest_lane(group_of(planner, index), build_host_of(planner->build, index),
+                             start_us, place->process_end_us);
     }
     /* One that takes no time is never open, and its lane may already belong to another. */
     if (place->process_end_us > start_us)
@@ -173,6 +189,7 @@ static void place_in_start_order(struct planner *planner)
 void layout_init(struct layout *layout, const struct build *build)
 {
     struct planner planner = {
+        .build = build,
         .programs = build->programs.items,
         .count = (uint32_t)build->programs.count,
         .places = mem_alloc(build->programs.count, sizeof *planner.places),

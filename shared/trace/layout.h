@@ -3,7 +3,7 @@
  * Schedulers, the root, and programs that mostly wait for a scheduler have lanes of their own.
  * A scheduler's children take the lowest free job lane. Any other program nests under its parent
  * if it fits there, and one that exec'd in place follows its predecessor. A program that encloses
- * another always has the lower index. */
+ * another always has the lower index. Two hosts never share a lane. */
 #pragma once
 
 #include "shared/model/build.h"

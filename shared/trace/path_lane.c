@@ -2,7 +2,6 @@
 
 #include "shared/analysis/critical.h"
 #include "shared/trace/event.h"
-#include "shared/trace/slice.h"
 
 /* A script's path can be all of its steps. Past this many, only those are drawn that make up at
  * least their share, so that the lane does not double the trace. */
@@ -10,13 +9,15 @@
 /* One id chains all the slices with arrows. */
 #define FLOW_ID 1
 
-static json_t *event_of(const struct step *step, const struct critical_step *item)
+static json_t *event_of(const struct build *build, const struct step *step,
+                        const struct critical_step *item)
 {
     return trace_json_checked(json_pack(
         "{so ss ss si si sI sI s{sI sI}}", "name", trace_json_text(step->name), "cat",
-        "critical_path", "ph", "X", "pid", TRACE_BUILD_PID, "tid", PATH_LANE_TID, "ts",
-        (json_int_t)step->start_us, "dur", (json_int_t)(step->end_us - step->start_us), "args",
-        "step", (json_int_t)step->first + 1, "gain_us", (json_int_t)item->gain_us));
+        "critical_path", "ph", "X", "pid", trace_build_pid(build_host_of(build, step->first)),
+        "tid", PATH_LANE_TID, "ts", (json_int_t)step->start_us, "dur",
+        (json_int_t)(step->end_us - step->start_us), "args", "step", (json_int_t)step->first + 1,
+        "gain_us", (json_int_t)item->gain_us));
 }
 
 /* A pipelined step is drawn only up to where the next one starts. */
@@ -51,7 +52,7 @@ json_t *path_lane_events(const struct build *build)
         if (path.count > MAX_SLICES && item->length_us <= path.length_us / MAX_SLICES)
             continue;
 
-        json_t *event = event_of(&steps.items[item->step], item);
+        json_t *event = event_of(build, &steps.items[item->step], item);
         if (previous)
             join(previous, event);
         trace_json_append(events, event);

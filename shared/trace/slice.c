@@ -3,6 +3,7 @@
 #include "shared/base/text.h"
 #include "shared/trace/event.h"
 #include "shared/trace/layout.h"
+#include "shared/trace/part_events.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ enum field {
     FIELD_INPUTS,
     FIELD_USAGE,
     FIELD_METADATA,
+    FIELD_PART,
     FIELD_COUNT,
 };
 
@@ -59,6 +61,7 @@ static const struct {
     [FIELD_INPUTS] = {"inputs", JSON_ARRAY},
     [FIELD_USAGE] = {"usage", JSON_ARRAY},
     [FIELD_METADATA] = {"metadata", JSON_OBJECT},
+    [FIELD_PART] = {TRACE_PART_KEY, JSON_INTEGER},
 };
 
 static const char *const seen_names[] = {
@@ -71,7 +74,7 @@ static const char *const seen_names[] = {
 struct slice_maker {
     const struct build *build;
     json_t *event;
-    json_t *name, *tid, *start, *length; /* the event's own */
+    json_t *name, *pid, *tid, *start, *length; /* the event's own */
     json_t *argument;
     json_t *values[FIELD_COUNT];
     uint32_t present; /* a bit for each field that this program has */
@@ -103,6 +106,7 @@ static void copy_metadata(json_t *copy, const struct build *build)
 {
     json_t *event = trace_event_metadata(build);
 
+    json_object_clear(copy);
     if (json_object_update(copy, json_object_get(event, "args")) != 0)
         mem_exhausted();
     json_object_del(copy, "build:command");
@@ -118,6 +122,7 @@ struct slice_maker *slice_maker_open(const struct build *build)
         trace_json_checked(json_pack("{ss ss ss si si si si}", "name", "", "cat", "process", "ph",
                                      "X", "pid", TRACE_BUILD_PID, "tid", 0, "ts", 0, "dur", 0));
     maker->name = json_object_get(maker->event, "name");
+    maker->pid = json_object_get(maker->event, "pid");
     maker->tid = json_object_get(maker->event, "tid");
     maker->start = json_object_get(maker->event, "ts");
     maker->length = json_object_get(maker->event, "dur");
@@ -127,7 +132,6 @@ struct slice_maker *slice_maker_open(const struct build *build)
         maker->values[i] = trace_json_checked(blank_value(fields[i].type));
         maker->spare_strings[i] = trace_json_checked(json_array());
     }
-    copy_metadata(maker->values[FIELD_METADATA], build);
     return maker;
 }
 
@@ -253,7 +257,12 @@ static void set_fields(struct slice_maker *maker, uint32_t index)
     set_paths(maker, FIELD_OUTPUTS, program, 0, program->output_count);
     set_paths(maker, FIELD_INPUTS, program, program->output_count, program->input_count);
     set_usage(maker, program);
-    set_flag(maker, FIELD_METADATA, index == 0);
+    if (maker->build->parts.count > 0)
+        set_number(maker, FIELD_PART, program->part + 1);
+    if (build_starts_invocation(maker->build, index)) {
+        set_flag(maker, FIELD_METADATA, true);
+        copy_metadata(maker->values[FIELD_METADATA], build_origin(maker->build, index));
+    }
 }
 
 static json_t *args_of_present_fields(struct slice_maker *maker)
@@ -297,6 +306,7 @@ void slice_maker_write(struct slice_maker *maker, uint32_t index, int64_t tid, s
     const char *arg = program->argv;
 
     store_text(maker, maker->name, program->name);
+    json_integer_set(maker->pid, trace_build_pid(build_host_of(maker->build, index)));
     json_integer_set(maker->tid, tid);
     json_integer_set(maker->start, layout_start_us(program));
     json_integer_set(maker->length, layout_end_us(program) - layout_start_us(program));

@@ -5,9 +5,6 @@
 #include "shared/model/build.h"
 #include "shared/trace/sink.h"
 
-/* Where the programs are drawn. */
-#define TRACE_BUILD_PID 2
-
 struct slice_maker;
 
 struct slice_maker *slice_maker_open(const struct build *build);

@@ -1,15 +1,17 @@
 #include "shared/trace/writer.h"
 
+#include "shared/model/parts.h"
 #include "shared/trace/counter_text.h"
 #include "shared/trace/event.h"
 #include "shared/trace/lane_events.h"
 #include "shared/trace/layout.h"
+#include "shared/trace/part_events.h"
 #include "shared/trace/path_lane.h"
 #include "shared/trace/profile_events.h"
 #include "shared/trace/sink.h"
 #include "shared/trace/slice.h"
 
-#include <math.h>
+#include <stdlib.h>
 
 enum {
     FIRST_SCHEDULER_TID = 101,
@@ -75,23 +77,59 @@ static void write_label(struct writer *writer, const char *kind, int pid, json_i
                                       "M", "pid", pid, "tid", tid, "args", "sort_index", order));
 }
 
-static void write_labels(struct writer *writer)
+static void write_host_label(struct writer *writer, int pid, const struct part *part,
+                             const char *suffix, json_int_t order)
+{
+    char *name = mem_printf("%s%s", part_host_name(part), suffix);
+    json_t *valid = trace_json_text(name);
+
+    write_label(writer, "process", pid, pid, json_string_value(valid), order);
+    json_decref(valid);
+    free(name);
+}
+
+/* The machine's many counters are a group apart, or they would push the lanes out of sight. */
+static void write_group_labels(struct writer *writer)
+{
+    const struct build *build = writer->build;
+    uint32_t host = 0;
+
+    if (build->parts.count == 0 && build->programs.count > 0)
+        write_label(writer, "process", TRACE_BUILD_PID, TRACE_BUILD_PID, "Build", 1);
+    if (build->parts.count == 0 && build->counters.count > 0)
+        write_label(writer, "process", TRACE_SYSTEM_PID, TRACE_SYSTEM_PID, "System", 2);
+    for (size_t i = 0; i < build->parts.count; i++) {
+        const struct part *part = &build->parts.items[i];
+
+        if (part->host != host)
+            continue;
+        write_host_label(writer, trace_build_pid(host), part, "", host + 1);
+        write_host_label(writer, trace_system_pid(host), part, " system",
+                         build->host_count + host + 1);
+        host++;
+    }
+}
+
+static void write_lane_labels(struct writer *writer)
 {
     const struct layout *layout = &writer->layout;
+    uint32_t of_build = layout->scheduler_lanes + layout->job_lanes;
+    uint32_t *hosts = mem_alloc(of_build + layout->background_lanes, sizeof *hosts);
+    const json_t *path_pid = json_object_get(json_array_get(writer->path_events, 0), "pid");
 
-    if (writer->build->programs.count > 0)
-        write_label(writer, "process", TRACE_BUILD_PID, TRACE_BUILD_PID, "Build", 1);
-    if (writer->build->counters.count > 0)
-        write_label(writer, "process", TRACE_SYSTEM_PID, TRACE_SYSTEM_PID, "System", 2);
-    if (json_array_size(writer->path_events) > 0)
-        write_label(writer, "thread", TRACE_BUILD_PID, PATH_LANE_TID, "critical path",
-                    PATH_LANE_TID);
-    for (uint32_t lane = 0; lane < layout->scheduler_lanes + layout->job_lanes; lane++) {
+    if (path_pid)
+        write_label(writer, "thread", (int)json_integer_value(path_pid), PATH_LANE_TID,
+                    "critical path", PATH_LANE_TID);
+    for (uint32_t i = 0; i < writer->build->programs.count; i++)
+        hosts[layout->lanes[i]] = build_host_of(writer->build, i);
+    for (uint32_t lane = 0; lane < of_build + layout->background_lanes; lane++) {
         int64_t tid = tid_of_lane(writer, lane);
+        const char *name = lane < layout->scheduler_lanes ? "scheduler" : "job";
 
-        write_label(writer, "thread", TRACE_BUILD_PID, tid,
-                    lane < layout->scheduler_lanes ? "scheduler" : "job", tid);
+        write_label(writer, "thread", trace_build_pid(hosts[lane]), tid,
+                    lane < of_build ? name : "background", tid);
     }
+    free(hosts);
 }
 
 /* They share the build's group, as older viewers would put a group with more slices above it. */
@@ -105,11 +143,6 @@ static void write_kernel_labels(struct writer *writer)
 
         write_label(writer, "thread", TRACE_BUILD_PID, tid, json_string_value(name), tid);
         json_decref(name);
-    }
-    for (uint32_t i = 0; i < writer->layout.background_lanes; i++) {
-        int64_t tid = writer->first_background_tid + i;
-
-        write_label(writer, "thread", TRACE_BUILD_PID, tid, "background", tid);
     }
 }
 
@@ -149,28 +182,6 @@ static void write_programs(struct writer *writer)
     slice_maker_close(maker);
 }
 
-static json_t *summary_event(const struct build *build)
-{
-    json_t *args = trace_json_checked(json_object());
-    json_t *warnings = trace_json_checked(json_array());
-
-    if (build->ending == ENDING_EXIT || build->ending == ENDING_SIGNAL)
-        trace_json_set(args, build->ending == ENDING_EXIT ? "exit_code" : "signal",
-                       json_integer(build->status));
-    trace_json_set(args, "complete", json_boolean(build->complete));
-    trace_json_set(args, "files", json_boolean(build->has_files));
-    if (build->end_us >= 0)
-        trace_json_set(args, "end_us", json_integer(build->end_us));
-    if (build->cpu_attributed >= 0 && isfinite(build->cpu_attributed))
-        trace_json_set(args, "cpu_attributed", json_real(build->cpu_attributed));
-    if (build->overhead_cpu_us >= 0)
-        trace_json_set(args, "overhead_cpu_us", json_integer(build->overhead_cpu_us));
-    for (size_t i = 0; i < build->warnings.count; i++)
-        trace_json_append(warnings, trace_json_text(build->warnings.items[i]));
-    trace_json_set(args, "warnings", warnings);
-    return json_pack("{ss ss so}", "name", "proctrace_summary", "ph", "M", "args", args);
-}
-
 bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
                  const struct progress *progress, struct error *err)
 {
@@ -182,9 +193,12 @@ bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
     writer.first_kernel_tid = first_tid_after(writer.first_job_tid, writer.layout.job_lanes);
     writer.first_background_tid = writer.first_kernel_tid + (int64_t)build->lanes.names.count;
     write_new_event(&writer, trace_event_metadata(build));
-    write_labels(&writer);
+    part_events_write(build, writer.sink);
+    write_group_labels(&writer);
+    write_lane_labels(&writer);
     write_kernel_labels(&writer);
-    for (size_t i = 0; i < build->counters.count; i++)
+    part_events_write_counters(build, writer.sink);
+    for (size_t i = 0; build->parts.count == 0 && i < build->counters.count; i++)
         write_counter(&writer, &build->counters.items[i]);
     for (size_t i = 0; i < json_array_size(writer.path_events); i++)
         write_event(&writer, json_array_get(writer.path_events, i));
@@ -192,7 +206,7 @@ bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
     write_programs(&writer);
     lane_events_write(&build->lanes, writer.first_kernel_tid, progress, writer.sink);
     profile_events_write(&build->profile, writer.sink);
-    write_new_event(&writer, summary_event(build));
+    write_new_event(&writer, trace_event_summary(build));
     sink_add(writer.sink, "\n]\n");
     layout_free(&writer.layout);
     return sink_close(writer.sink) || error_from_errno(err, "cannot write trace '%s'", path);

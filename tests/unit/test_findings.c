@@ -387,15 +387,15 @@ TEST(holders_are_steps_by_their_nearest_looks)
     look_at(add_under(2, 1, 89, "child"), 20, 40);
     steps_find(&build, &steps);
 
-    CHECK_INT(holders_at(&build, &steps, 35 * S, holders, 8), 3);
+    CHECK_INT(holders_at(&build, &steps, 0, 35 * S, holders, 8), 3);
     CHECK_INT(holders[0].rss_bytes, 70 * MIB);
     CHECK_INT(holders[0].program, 4);
     CHECK_INT(holders[0].step, steps.of_program[2]);
     CHECK_INT(holders[1].rss_bytes, 60 * MIB);
     CHECK_INT(holders[2].step, NO_STEP);
-    CHECK_INT(holders_at(&build, &steps, 15 * S, holders, 1), 1);
+    CHECK_INT(holders_at(&build, &steps, 0, 15 * S, holders, 1), 1);
     CHECK_INT(holders[0].rss_bytes, 100 * MIB);
-    CHECK_INT(holders_at(&build, &steps, 60 * S, holders, 8), 2);
+    CHECK_INT(holders_at(&build, &steps, 0, 60 * S, holders, 8), 2);
     steps_free(&steps);
     build_free(&build);
 }

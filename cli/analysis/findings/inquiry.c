@@ -53,8 +53,8 @@ void inquiry_open(struct inquiry *inquiry, const struct build *build, const stru
         .steps = steps,
         .graph = graph,
         .findings = findings,
-        .failed =
-            build->ending == ENDING_SIGNAL || (build->ending == ENDING_EXIT && build->status != 0),
+        .whole_us = build->end_us,
+        .failed = build_failed(build),
         .configurer = find_configurers(build, steps),
         .explained = mem_alloc(steps->count, sizeof(bool)),
         .late_step = NO_STEP,
@@ -90,7 +90,7 @@ struct finding *inquiry_add(struct inquiry *inquiry, const char *kind, uint32_t 
     if (length < 0)
         mem_exhausted();
     *finding = (struct finding){kind, pool_copy(&findings->pool, message, (size_t)length), "",
-                                saving_us, step};
+                                saving_us, .step = step};
     free(message);
     if (step != NO_STEP)
         inquiry->explained[step] = true;
@@ -99,7 +99,7 @@ struct finding *inquiry_add(struct inquiry *inquiry, const char *kind, uint32_t 
 
 double inquiry_percent(const struct inquiry *inquiry, int64_t us)
 {
-    return 100 * (double)us / (double)MAX_OF(inquiry->build->end_us, 1);
+    return 100 * (double)us / (double)MAX_OF(inquiry->whole_us, 1);
 }
 
 bool inquiry_matters(const struct inquiry *inquiry, int64_t us, int percent)

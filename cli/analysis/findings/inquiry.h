@@ -23,6 +23,10 @@ struct inquiry {
     struct occupancy occupancy;
     int64_t cpu_us;  /* of every program */
     int64_t work_us; /* the sum of the steps' times */
+    /* What percentages are of: the build's time, or in a merged build that of all the invocations
+     * on this one's host. */
+    int64_t whole_us;
+    bool shares_host; /* other invocations ran beside it, so its cores were not all its own */
     bool failed;
     /* By program: the outermost configure script or the like that it is part of, or NO_PROGRAM. */
     uint32_t *configurer;

@@ -277,7 +277,7 @@ void find_machine_trouble(struct inquiry *inquiry)
     /* Throttling can look like blocking, and paging is I/O too. */
     if (!find_memory_pressure(inquiry, &delays) && !throttled)
         find_io_stalls(inquiry, &delays);
-    if (!throttled)
+    if (!throttled && !inquiry->shares_host)
         find_other_load(inquiry, &delays);
     find_steal(inquiry, &delays);
     if (!inquiry->out_of_memory)

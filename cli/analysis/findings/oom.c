@@ -154,7 +154,7 @@ static size_t find_other_holders(const struct inquiry *inquiry, const struct kil
                                  struct holder *holders, int64_t *held_bytes)
 {
     size_t count =
-        holders_at(inquiry->build, inquiry->steps, kill->time_us, holders, HOLDERS_COUNTED);
+        holders_at(inquiry->build, inquiry->steps, 0, kill->time_us, holders, HOLDERS_COUNTED);
     size_t kept = 0;
 
     *held_bytes = MAX_OF(kill->victim_bytes, 0);

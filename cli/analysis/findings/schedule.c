@@ -45,7 +45,7 @@ void find_idle_cores(struct inquiry *inquiry)
     uint32_t jobs = (uint32_t)MIN_OF(floor(MAX_OF(build->host.cores, 0)), MOST_JOBS);
     uint32_t had = inquiry->occupancy.most_running;
 
-    if (jobs < 2 || !was_held_below(inquiry, jobs) ||
+    if (jobs < 2 || inquiry->shares_host || !was_held_below(inquiry, jobs) ||
         (double)inquiry->cpu_us > 0.75 * build->host.cores * (double)build->end_us)
         return;
 

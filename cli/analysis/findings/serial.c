@@ -165,7 +165,7 @@ void find_serial_phases(struct inquiry *inquiry)
 
     find_configuring(inquiry);
     /* With one step, or one core that was kept busy, nothing else could have run. */
-    if (inquiry->too_few_jobs || inquiry->steps->count < 2 ||
+    if (inquiry->too_few_jobs || inquiry->shares_host || inquiry->steps->count < 2 ||
         (cores > 0 && cores < SERIAL_CORES &&
          (double)inquiry->cpu_us > cores / 2 * (double)inquiry->build->end_us))
         return;

@@ -15,10 +15,12 @@
  * @property {string[]} strings
  * @property {number} schedulerLanes
  * @property {Columns<'wall'|'cpu'|'memory'|'path'|'startMs'|'ending'|'status'|'complete'|
- *     'memoryAt'|'overhead'|'attributed'|'cores'|'host', 'warnings'>} totals
- * @property {Columns<Measures|'tool'|'cwd'|'parent'|'pid'|'polled'|'step'|'lane',
+ *     'memoryAt'|'active'|'overhead'|'attributed'|'cores'|'host', 'warnings'>} totals
+ * @property {Columns<Measures|'tool'|'cwd'|'parent'|'pid'|'polled'|'step'|'lane'|'part',
  *     'words'|'outputs'|'inputs'>} programs
  * @property {Columns<Measures|'first'|'weighted', 'needs'|'follows'>} steps
+ * @property {Columns<'root'|'host'|'start'|'wall'|'cpu'|'memory'|'ending'|'status'>} parts
+ *     The invocations of a merged build.
  * @property {Columns<'step'|'gain'>} path
  * @property {Columns<'name'|'runs'|'cpu'|'weighted'|'memory'>} tools
  * @property {Columns<'message'|'advice'|'saving'|'step'>} findings
@@ -37,6 +39,7 @@ function byId(id) {
 /** @type {BuildData} */
 const data = JSON.parse(byId('data').textContent || '');
 const {strings, totals, programs, steps, path, tools, findings, charts, holders, flames} = data;
+const {parts} = data;
 
 // As enum ending.
 const Ending = {UNKNOWN: 0, EXIT: 1, SIGNAL: 2, EXEC: 3, UNFINISHED: 4};
@@ -48,6 +51,14 @@ function indexes(table) {
 
 /** The gain of each step on the critical path. */
 const gains = new Map(indexes(path).map(i => [path.step[i], path.gain[i]]));
+
+/** The hosts of a merged build, in order of first start. */
+const hosts = [...new Set(indexes(parts).map(part => strings[parts.host[part]]))];
+
+/** Empty unless the build has several hosts. @param {number} program */
+function hostOf(program) {
+    return hosts.length > 1 ? strings[parts.host[programs.part[program]]] : '';
+}
 
 /** @param {Work} work @param {number} index */
 function endOf(work, index) {

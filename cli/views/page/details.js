@@ -40,6 +40,8 @@ function factsOf({work, index}) {
         ['Peak memory', formatSize(work.memory[index])],
     ];
 
+    if (hosts.length > 1)
+        facts.push(['Host', hostOf(work === steps ? steps.first[index] : index)]);
     if (gain !== undefined)
         facts.push(['Critical path', `up to ${formatDuration(gain)} to gain`]);
     if (work === steps)

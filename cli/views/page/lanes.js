@@ -45,27 +45,35 @@ function withEnds(row) {
     return row;
 }
 
-/** A row for each depth of nesting in each lane, beneath one for the critical path. */
+/** A row for each depth of nesting in each lane, host by host, beneath the critical path. */
 function makeRows() {
-    /** @type {{rows: Row[], open: number[]}[]} */
+    /** @type {{rows: Row[], open: number[], host: string}[]} */
     const lanes = [];
+    /** @type {Map<string, number>} */
+    const jobLanes = new Map();
 
     for (const program of indexes(programs)) {
-        const number = programs.lane[program];
-        const {rows, open} = lanes[number] || (lanes[number] = {rows: [], open: []});
-        const job = number - data.schedulerLanes + 1;
+        const [number, host] = [programs.lane[program], hostOf(program)];
+        const {rows, open} = lanes[number] || (lanes[number] = {rows: [], open: [], host});
 
         while (open.length > 0 && open[open.length - 1] <= programs.start[program])
             open.pop();
-        if (rows.length === 0)
-            rows.push(makeRow(job > 0 ? `Job ${job}` : 'Scheduler', programs, []));
         if (rows.length === open.length)
             rows.push(makeRow('', programs, []));
         rows[open.length].items.push(program);
         open.push(endOf(programs, program));
     }
+    lanes.forEach(({rows, host}, number) => {
+        if (number >= data.schedulerLanes)
+            jobLanes.set(host, (jobLanes.get(host) || 0) + 1);
+        rows[0].label = number >= data.schedulerLanes ? `Job ${jobLanes.get(host)}` : 'Scheduler';
+    });
+    /** @param {string} host */
+    const rowsOf = host => lanes.filter(lane => lane.host === host).flatMap(lane => lane.rows);
     const pathRows = path.length > 0 ? [makeRow('Critical path', steps, path.step)] : [];
-    return pathRows.concat(lanes.flatMap(lane => lane.rows)).map(withEnds);
+    return pathRows.concat(hosts.length < 2 ? rowsOf('') :
+        hosts.flatMap(host => [makeRow(`Host ${host}`, programs, []), ...rowsOf(host)]))
+        .map(withEnds);
 }
 
 const laneRows = makeRows();

@@ -2,29 +2,33 @@
 
 function showTitle() {
     const hasPrograms = programs.length > 0;
-    const title = hasPrograms ? commandOf(0) : charts.length > 0 ? 'Counters only' : 'Empty trace';
+    const alone = hasPrograms ? commandOf(0) : charts.length > 0 ? 'Counters only' : 'Empty trace';
+    const title = parts.length > 1 ? `${formatCount(parts.length)} invocations` : alone;
     const started = new Date(totals.startMs[0]).toISOString().slice(0, 19).replace('T', ' ');
 
     document.title = `${title} · proctrace`;
     byId('title').append(title);
     byId('origin').textContent = [
-        hasPrograms && strings[programs.cwd[0]],
-        strings[totals.host[0]],
+        hasPrograms && parts.length === 0 && strings[programs.cwd[0]],
+        hosts.length > 1 ? `${formatCount(hosts.length)} hosts` : strings[totals.host[0]],
         totals.startMs[0] > 0 && `${started} UTC`,
     ].filter(Boolean).join(' · ');
 }
 
 function showTotals() {
     const [wall, cpu, cores] = [totals.wall[0], totals.cpu[0], totals.cores[0]];
+    const active = totals.active[0];
     const hasPrograms = programs.length > 0;
     const ofCores = cores > 0 ? ` of ${Number(cores.toFixed(2))}` : '';
     /** @type {[boolean, string, string][]} */
     const figures = [
         [hasFailed(totals, 0), formatEnding(totals, 0), 'failed'],
         [true, formatDuration(wall), 'wall time'],
+        [active < wall, formatDuration(active), 'active'],
         [hasPrograms, formatDuration(cpu), 'CPU time'],
-        [hasPrograms && wall > 0, (cpu / wall).toFixed(1) + ofCores, 'cores busy'],
-        [totals.memory[0] >= 0, formatSize(totals.memory[0]), 'peak memory'],
+        [hasPrograms && active > 0, (cpu / active).toFixed(1) + ofCores, 'cores busy'],
+        [totals.memory[0] >= 0, formatSize(totals.memory[0]),
+            hosts.length > 1 ? 'peak memory on one host' : 'peak memory'],
         [path.length > 0, formatDuration(totals.path[0]), 'critical path'],
         [hasPrograms, formatCount(steps.length), 'steps'],
         [hasPrograms, formatCount(programs.length), 'programs and forks'],

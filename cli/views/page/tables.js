@@ -53,6 +53,7 @@ function stepFields(measure) {
         numberField('CPU', steps.cpu, formatDuration),
         numberField('Memory', steps.memory, formatSize),
         textField('Status', step => formatEnding(steps, step)),
+        ...hosts.length > 1 ? [textField('Host', step => hostOf(steps.first[step]))] : [],
     ];
 }
 
@@ -108,11 +109,36 @@ function functionsTable(title, note, functions, measure, amounts) {
     };
 }
 
+/** @returns {Table} */
+function partsTable() {
+    return {
+        title: 'Invocations',
+        note: 'The traces that were merged. Click one to find it on the timeline.',
+        rows: () => indexes(parts),
+        fields: [
+            textField('Command', part => parts.root[part] < 0 ? 'Counters only' :
+                commandOf(parts.root[part])),
+            numberField('Number', indexes(parts).map(part => part + 1), formatCount),
+            numberField('Start', parts.start, formatInstant),
+            numberField('Wall', parts.wall, formatDuration),
+            numberField('CPU', parts.cpu, formatDuration),
+            numberField('Memory', parts.memory, formatSize),
+            textField('Status', part => formatEnding(parts, part)),
+            textField('Host', part => strings[parts.host[part]]),
+        ],
+        open: part => parts.root[part] >= 0 && reveal(programs, parts.root[part]),
+        rowClass: part => hasFailed(parts, part) ? 'failed' : '',
+        sortedBy: 1,
+        descending: false,
+    };
+}
+
 /** Those that only some traces have. */
 function optionalTables() {
     const {hotFunctions, allocators} = data;
 
     return [
+        partsTable(),
         holdersTable(),
         functionsTable('Hottest functions', 'Total includes callees.', hotFunctions, 0, [
             numberField('Self', hotFunctions.self, formatNanoseconds),

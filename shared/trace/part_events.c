@@ -1,0 +1,104 @@
+#include "shared/trace/part_events.h"
+
+#include "shared/model/parts.h"
+#include "shared/trace/counter_text.h"
+#include "shared/trace/event.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void write_new_event(json_t *event, struct sink *sink)
+{
+    sink_add(sink, ",\n");
+    sink_add_json(sink, trace_json_checked(event));
+    json_decref(event);
+}
+
+void part_events_write(const struct build *build, struct sink *sink)
+{
+    for (size_t i = 0; i < build->parts.count; i++) {
+        const struct part *part = &build->parts.items[i];
+        json_t *metadata = trace_event_metadata(&part->own);
+        json_t *summary = trace_event_summary(&part->own);
+
+        write_new_event(json_pack("{ss ss s{sI sI sI sO sO}}", "name", TRACE_PART_EVENT, "ph", "M",
+                                  "args", "id", (json_int_t)i + 1, "start_us",
+                                  (json_int_t)part->start_us, "programs",
+                                  (json_int_t)part->program_count, "metadata",
+                                  json_object_get(metadata, "args"), "summary",
+                                  json_object_get(summary, "args")),
+                        sink);
+        json_decref(metadata);
+        json_decref(summary);
+    }
+}
+
+/* Invocations that overlap on a host would draw over each other, so each takes the lowest number
+ * that is free. */
+static uint32_t take_track(const struct build *build, const uint32_t *tracks, size_t index)
+{
+    const struct part *parts = build->parts.items;
+    bool *taken = mem_alloc(index + 1, sizeof *taken);
+    uint32_t track = 0;
+
+    for (size_t i = 0; i < index; i++)
+        if (parts[i].host == parts[index].host &&
+            part_end_us(&parts[i]) + 1 >= parts[index].start_us)
+            taken[tracks[i]] = true;
+    while (taken[track])
+        track++;
+    free(taken);
+    return track;
+}
+
+/* A viewer holds a value until the next, which may be hours later. */
+static bool ends_with_its_part(const struct counter *counter)
+{
+    return counter_is_builds_own(counter) || strcmp(counter->kind.unit, "percent") == 0 ||
+           strstr(counter->kind.unit, "_per_sec");
+}
+
+static void write_counter(const struct build *build, size_t index, uint32_t track,
+                          const struct counter *counter, struct sink *sink)
+{
+    const struct part *part = &build->parts.items[index];
+    int pid =
+        counter_is_builds_own(counter) ? trace_build_pid(part->host) : trace_system_pid(part->host);
+    json_t *place = trace_json_checked(json_pack("{si si}", "pid", pid, "tid", pid));
+    struct counter_text text;
+
+    if (track > 0)
+        trace_json_set(place, "id", json_sprintf("%u", track + 1));
+
+    json_t *closing = trace_event_counter(&counter->kind, part_end_us(part) + 1, 0);
+    if (json_object_update(closing, place) != 0)
+        mem_exhausted();
+    trace_json_set(place, TRACE_PART_KEY, json_integer((json_int_t)index + 1));
+    counter_text_init_with(&text, &counter->kind, place);
+    for (size_t i = 0; i < counter->points.count; i++) {
+        struct counter_point point = counter->points.items[i];
+
+        point.time_us += part->start_us;
+        sink_add(sink, ",\n");
+        sink_add(sink, counter_text_of(&text, &point));
+    }
+    if (part_end_us(part) < build->end_us && ends_with_its_part(counter))
+        write_new_event(json_incref(closing), sink);
+    counter_text_free(&text);
+    json_decref(closing);
+    json_decref(place);
+}
+
+void part_events_write_counters(const struct build *build, struct sink *sink)
+{
+    uint32_t *tracks = mem_alloc(build->parts.count, sizeof *tracks);
+
+    for (size_t i = 0; i < build->parts.count; i++) {
+        const struct build *own = &build->parts.items[i].own;
+
+        tracks[i] = take_track(build, tracks, i);
+        for (size_t at = 0; at < own->counters.count; at++)
+            write_counter(build, i, tracks[i], &own->counters.items[at], sink);
+    }
+    free(tracks);
+}
