@@ -3,6 +3,7 @@
 #include "shared/model/bounds.h"
 #include "shared/model/load.h"
 #include "shared/model/naming.h"
+#include "shared/model/parts.h"
 #include "shared/proc/counter_names.h"
 
 #include <math.h>
@@ -44,7 +45,7 @@ static void add_programs(struct source *source, struct build *build)
 }
 
 /* A sample is a percentage of the whole machine, over the time since the one before. */
-static void add_machine(struct source *source, const struct build *build)
+static void add_machine(struct source *source, struct build *build)
 {
     static const char *const busy[] = {COUNTER_CPU_USER, COUNTER_CPU_SYSTEM, COUNTER_CPU_KVM_GUEST};
     /* The second bound keeps the sums within 64 bits; percentages do not depend on it. */
@@ -52,6 +53,9 @@ static void add_machine(struct source *source, const struct build *build)
     int64_t cpus = MAX_OF(1, MIN_OF(build->host.machine_cores, most_cpus));
 
     source->share->milli_cpus = cpus * MILLI;
+    if (build->host_count > 1)
+        build_warn(build, "the trace has only counters, and these are of its first host, %s",
+                   part_host_name(build->parts.items));
     for (size_t i = 0; i < ARRAY_LEN(busy); i++) {
         const struct counter *counter = build_find_counter(build, busy[i]);
         int64_t from_us = 0;
@@ -60,6 +64,9 @@ static void add_machine(struct source *source, const struct build *build)
             struct counter_point point = counter->points.items[at];
             double part = fmax(0, fmin(point.value / 100, 1));
 
+            /* The first sample of a merged trace's later part says nothing of the gap before it. */
+            from_us = point.time_us - (parts_active_us(build, ALL_HOSTS, point.time_us) -
+                                       parts_active_us(build, ALL_HOSTS, from_us));
             add_stretch(source, from_us, point.time_us,
                         llround(part * (double)(cpus * (point.time_us - from_us))));
             from_us = point.time_us;

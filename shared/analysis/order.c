@@ -82,8 +82,8 @@ static struct slots *slots_of(const struct order *order, uint32_t unit)
     return order->slots.items[order->inference->programs[unit].part];
 }
 
-/* A script may end with a scheduler that runs no step, as cmake ends with `ninja -t restat`. Its last
- * steps are then those that this waited for. */
+/* A script may end with a scheduler that runs no step, as cmake ends with `ninja -t restat`. Its
+ * last steps are then those that this waited for. */
 static void add_unfollowed_gate(const struct order *order, const struct owner *owner,
                                 struct edge_list *gate)
 {

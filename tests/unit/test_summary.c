@@ -29,7 +29,7 @@ static char *summary_of(const struct build *build, size_t finding_count)
     for (size_t i = 0; i < finding_count; i++)
         *ARRAY_PUSH(&report.findings.list) = (struct finding){
             "serial_phase", "ld server ran alone for 58s (23% of the build).",
-            "Try a parallel linker, such as -fuse-ld=mold or lld.", UNMEASURED, NO_STEP};
+            "Try a parallel linker, such as -fuse-ld=mold or lld.", UNMEASURED, .step = NO_STEP};
     summary_print(out, &report, "t.json", true);
     report_free(&report);
     fclose(out);

@@ -58,9 +58,9 @@ function drawChart(frame, chart, y) {
 }
 
 /** @param {Frame} frame @param {string} label @param {number} y @param {string} color */
-function drawLaneLabel(frame, label, y, color) {
+function drawLaneLabel(frame, label, y, color, isHeading = false) {
     frame.pen.fillStyle = frame.color('line');
     frame.pen.fillRect(0, y, frame.right, 1);
     frame.pen.fillStyle = frame.color(color);
-    frame.pen.fillText(label, 8, y + 10, frame.left - 12);
+    frame.pen.fillText(label, 8, y + 10, (isHeading ? frame.right : frame.left) - 12);
 }

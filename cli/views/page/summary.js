@@ -24,7 +24,7 @@ function showTotals() {
     const figures = [
         [hasFailed(totals, 0), formatEnding(totals, 0), 'failed'],
         [true, formatDuration(wall), 'wall time'],
-        [active < wall, formatDuration(active), 'active'],
+        [active < 0.98 * wall, formatDuration(active), 'active'],
         [hasPrograms, formatDuration(cpu), 'CPU time'],
         [hasPrograms && active > 0, (cpu / active).toFixed(1) + ofCores, 'cores busy'],
         [totals.memory[0] >= 0, formatSize(totals.memory[0]),

@@ -109,7 +109,8 @@ function drawLanes(frame) {
         const y = rowTop(i);
 
         if (row.label)
-            drawLaneLabel(frame, row.label, y, row.work === steps ? 'critical' : 'quiet');
+            drawLaneLabel(frame, row.label, y, row.work === steps ? 'critical' : 'quiet',
+                row.items.length === 0);
         for (const block of blocksInSight(frame, row))
             drawBlock(frame, row, block, y);
     }
