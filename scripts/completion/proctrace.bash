@@ -77,8 +77,9 @@ _proctrace_describe() {
             '--format -f choice text json'
         ) ;;
     merge)
-        operand='none'
+        operand='file'
         options=(
+            '--output -o file'
         ) ;;
     export)
         operand='file'
@@ -119,6 +120,7 @@ _proctrace_describe() {
     doctor)
         operand='none'
         options=(
+            '--format -f choice text json'
         ) ;;
     esac
     # End of what it writes.
