@@ -88,14 +88,17 @@ static void put_origin(struct otlp_span *span, const struct build *build, const 
                       run->own->metadata.items[i].value);
 }
 
-static void put_events(struct otlp_span *span, const struct report *report)
+static void put_events(struct otlp_span *span, const struct inventory *inventory)
 {
+    const struct report *report = &inventory->report;
+
     for (size_t i = 0; i < report->findings.list.count; i++) {
         const struct finding *finding = &report->findings.list.items[i];
         const struct step *step =
             finding->step == NO_STEP ? NULL : &report->steps.items[finding->step];
+        int64_t time_us = step ? step->start_us : inventory->runs[finding->part].start_us;
 
-        otlp_start_event(span, "proctrace.finding", span->start_us + (step ? step->start_us : 0));
+        otlp_start_event(span, "proctrace.finding", span->start_us + time_us);
         otlp_put_text(span, "proctrace.kind", finding->kind);
         otlp_put_text(span, "proctrace.message", finding->message);
         otlp_put_text(span, "proctrace.advice", finding->advice);
@@ -128,7 +131,7 @@ void otlp_describe_build(struct otlp_span *span, const struct inventory *invento
         otlp_put_integer(span, "proctrace.invocations", (int64_t)inventory->run_count);
         put_origin(span, inventory->build, &inventory->whole, pool);
     }
-    put_events(span, report);
+    put_events(span, inventory);
 }
 
 void otlp_describe_invocation(struct otlp_span *span, const struct build *build,

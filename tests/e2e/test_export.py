@@ -212,6 +212,8 @@ def test_a_merged_trace_has_a_resource_for_each_host(box):
     hosts = ["one", "two", "one"]
     shards(box, *({"host:name": name, "shard": str(at)} for at, name in enumerate(hosts)))
     spans = export(box, "shards", "--processes")
+    box.proctrace("merge", "shards", "-o", "merged.json")
+    assert export(box, "merged.json", "--processes").text == spans.text
     assert len(spans.groups) == 2 and spans.build["proctrace.invocations"] == 3
     assert sorted((span.start - START_NS, span.resource["host.name"], span.failed, span.parent,
                    span["proctrace.metadata.shard"], span["proctrace.steps"])
