@@ -82,6 +82,7 @@ bool cpu_of_build(struct build *build, const struct cpu_request *request, struct
     if (!cpu_share_init(share, request, build->start_time_ns,
                         build->start_time_ns + MAX_OF(build->end_us, 1) * NS_PER_US, err))
         return false;
+    share->has_gaps = parts_active_us(build, ALL_HOSTS, build->end_us) < build->end_us;
     if (build->programs.count > 0)
         add_programs(&source, build);
     else if (build_find_counter(build, COUNTER_CPU_USER))

@@ -26,6 +26,7 @@ struct cpu_share {
     int64_t begin_ns, end_ns;
     int64_t milli_cpus;  /* set by the source; a cgroup's quota can be a fraction of a CPU */
     bool is_time_of_day; /* set by a source whose times count from a local midnight instead */
+    bool has_gaps;       /* set by a source that was not recorded all the time */
     size_t period_count, period_capacity;
     int64_t *busy_ns;             /* for each period */
     ARRAY(struct cpu_cell) cells; /* in no order; none is zero */

@@ -1,5 +1,6 @@
 #include "cli/views/cpu_chart.h"
 
+#include "cli/views/units.h"
 #include "shared/base/text.h"
 #include "shared/trace/event.h"
 
@@ -12,6 +13,7 @@ enum {
     BAR_AND_VALUE_WIDTH = 67,
     GAP_WIDTH = 2,
     VALUE_SIZE = 32,
+    SHORTEST_FOLDED_GAP = 10, /* periods */
     JSON_FLAGS = JSON_COMPACT | JSON_REAL_PRECISION(15),
 };
 
@@ -53,6 +55,16 @@ static void print_row(FILE *out, int64_t value, int64_t largest, int width, stru
             local.tm_hour, local.tm_min, local.tm_sec);
 }
 
+/* From `first` on, where they may be the time between invocations. The last period is never one. */
+static size_t count_idle_periods(const struct cpu_share *share, size_t first)
+{
+    size_t end = first;
+
+    while (share->has_gaps && end + 1 < share->period_count && share->busy_ns[end] == 0)
+        end++;
+    return end - first;
+}
+
 static void print_chart(FILE *out, struct cpu_share *share, const char *name)
 {
     struct buffer title = {0};
@@ -72,8 +84,17 @@ static void print_chart(FILE *out, struct cpu_share *share, const char *name)
     buffer_free(&title);
     repeat(out, "#", RULE_WIDTH);
     fputc('\n', out);
-    for (size_t i = 0; i < share->period_count; i++)
-        print_row(out, cpu_share_hundredths(share, name, i), largest, width, end_of(share, i));
+    for (size_t i = 0; i < share->period_count; i++) {
+        size_t idle = count_idle_periods(share, i);
+
+        if (idle < SHORTEST_FOLDED_GAP) {
+            print_row(out, cpu_share_hundredths(share, name, i), largest, width, end_of(share, i));
+            continue;
+        }
+        fprintf(out, "(idle for %s)\n",
+                units_duration((int64_t)idle * share->request.period_ns / NS_PER_US).text);
+        i += idle - 1;
+    }
 }
 
 void cpu_chart_print(FILE *out, struct cpu_share *share)

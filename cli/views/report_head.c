@@ -7,6 +7,7 @@
 #include "cli/views/units.h"
 #include "shared/base/text.h"
 #include "shared/model/naming.h"
+#include "shared/model/parts.h"
 #include "shared/proc/counter_names.h"
 
 #include <stdarg.h>
@@ -105,14 +106,32 @@ void head_add_totals(struct buffer *out, const struct report *report, size_t wid
                      report->steps.count == 1 ? "" : "s");
 }
 
+/* The time between invocations is cut out, or hours of it would leave no room for the rest. */
+static void add_active_bars(struct buffer *out, const struct build *build, struct series series,
+                            size_t count)
+{
+    struct counter active = {0};
+
+    for (size_t i = 0; i < series.counter->points.count; i++) {
+        struct counter_point point = series.counter->points.items[i];
+
+        point.time_us = parts_active_us(build, ALL_HOSTS, point.time_us);
+        *ARRAY_PUSH(&active.points) = point;
+    }
+    series.counter = &active;
+    series.end_us = parts_active_us(build, ALL_HOSTS, series.end_us);
+    series_add_bars(out, &series, count);
+    free(active.points.items);
+}
+
 /* One sample has no shape to show. */
-static void add_chart(struct buffer *out, const char *label, const struct series *series,
-                      const char *scale, size_t width)
+static void add_chart(struct buffer *out, const struct build *build, const char *label,
+                      const struct series *series, const char *scale, size_t width)
 {
     if (!series_exists(series) || series->counter->points.count < 3)
         return;
     buffer_printf(out, "%-8s", label);
-    series_add_bars(out, series,
+    add_active_bars(out, build, *series,
                     MIN_OF(MAX_OF(width, BARS_MARGIN + MIN_BARS) - BARS_MARGIN, MAX_BARS));
     if (screen_width(buffer_text(out)) + screen_width("  0 to ") + screen_width(scale) <= width)
         buffer_printf(out, "  0 to %s", scale);
@@ -134,7 +153,7 @@ void head_add_cores(struct buffer *out, const struct report *report, size_t widt
             series.full = counter_peak(series.counter)->value;
         snprintf(scale.text, sizeof scale.text, "%.4g", series.full);
     }
-    add_chart(out, "cores", &series, scale.text, width);
+    add_chart(out, build, "cores", &series, scale.text, width);
 }
 
 /* Such a trace seldom says how much memory the machine has, so it shows what was left. */
@@ -147,7 +166,7 @@ static void add_free_memory(struct buffer *out, const struct build *build, size_
         return;
     series.full = counter_peak(series.counter)->value;
     if (series.full > 0 && series.full < (double)INT64_MAX)
-        add_chart(out, "free", &series, units_size((int64_t)series.full).text, width);
+        add_chart(out, build, "free", &series, units_size((int64_t)series.full).text, width);
 }
 
 void head_add_memory(struct buffer *out, const struct report *report, size_t width)
@@ -160,7 +179,7 @@ void head_add_memory(struct buffer *out, const struct report *report, size_t wid
     if (build->programs.count == 0)
         add_free_memory(out, build, width);
     else if (peak_bytes > 0)
-        add_chart(out, "memory", &series, units_size(peak_bytes).text, width);
+        add_chart(out, build, "memory", &series, units_size(peak_bytes).text, width);
 }
 
 bool *head_pick_from_path(const struct report *report, size_t limit, int min_percent)

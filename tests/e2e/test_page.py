@@ -289,3 +289,21 @@ def test_work_per_frame_is_bounded_by_the_screen(show):
     assert page.texts(NAMES)[-1] == "cc1 f0.c"
     page.press("/", *"f31337.c", "Enter")
     assert page.texts("#details pre") == ["cc -c f31337.c"]
+
+
+def test_a_merged_build_shows_its_hosts_and_invocations(box, browser):
+    for number, host in enumerate(["one", "<b>two"]):
+        metadata = {**METADATA, "args": {**METADATA["args"], "host:name": host}}
+        box.write(f"shards/{number}.json", json.dumps([metadata, *SMALL_BUILD]))
+    page = box.new_path(".html")
+    box.proctrace("report", "-o", page, "shards")
+    browser.open(page)
+    lanes = ["Scheduler", "Job 1", "Job 2"]
+    assert browser.texts("h1") == ["2 invocations"]
+    assert browser.evaluate("laneRows.map(row => row.label)") == [
+        "Critical path", "Host <b>two", *lanes, "Host one", *lanes]
+    browser.click("#tabs button:nth-child(4)")
+    assert browser.texts("#rows .row > :last-child") == ["<b>two", "one"]
+    browser.click("#rows .row")
+    assert "<b>two" in browser.texts("#details dd")
+    assert browser.complaints() == []
