@@ -8,6 +8,8 @@ import pytest
 from support import REPOSITORY, need
 from terminal import Terminal
 
+# No program of ours runs here.
+pytestmark = pytest.mark.unsanitized
 SCRIPTS = REPOSITORY / "scripts/completion"
 BASH_COMPLETION = "/usr/share/bash-completion/bash_completion"
 # Stand-ins that print their arguments. The marks are spelled so that the echo does not match them.

@@ -8,6 +8,8 @@ import pytest
 from manual.help_text import read_program
 from support import BUILD, REPOSITORY, need
 
+# test_help.py puts --help under the sanitizers.
+pytestmark = pytest.mark.unsanitized
 REMEDY = "run `make && scripts/make-manual`, and commit what it writes"
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 MAN_PAGES = sorted(REPOSITORY.glob("docs/man/*.1"))
