@@ -8,6 +8,7 @@
 #include "shared/session/output.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     OPTION_OUTPUT,
@@ -26,6 +27,24 @@ static bool has_imported_part(const struct build *build)
         if (build->programs.items[i].seen == SEEN_KERNEL)
             return true;
     return false;
+}
+
+/* The reader leaves out a kernel trace's lanes, so writing over it would lose them for good. */
+static bool spares_lanes(const struct build *build, char *const *inputs, const char *output,
+                         struct error *err)
+{
+    struct stat written, input;
+
+    if (!has_imported_part(build) || stat(output, &written) != 0)
+        return true;
+    for (; *inputs; inputs++)
+        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev &&
+            input.st_ino == written.st_ino)
+            return error_set(err,
+                             "'%s' is an input, and a merge leaves out the lanes of imported "
+                             "kernel traces: give -o another file",
+                             output);
+    return true;
 }
 
 static void tell_result(const struct build *build, const char *output)
@@ -73,6 +92,7 @@ static int run_merge(const struct arguments *arguments, struct error *err)
     bool done = output_check(output, err) &&
                 load_merged((const char *const *)arguments->operands,
                             (size_t)arguments->operand_count, &build, err) &&
+                spares_lanes(&build, arguments->operands, output, err) &&
                 write_merged(&build, output, err);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;

@@ -110,6 +110,13 @@ def test_an_unreadable_file_is_skipped_in_a_folder_and_an_error_by_name(box, job
     assert "skipped a file" in said and "bad.json" in said and "3 invocations" in said
 
 
+def test_an_imported_trace_is_not_written_over(box, job):
+    imported = box.write("kernel.json", (job / "a.json").read_text().replace('"probe"', '"kernel"'))
+    before = imported.read_bytes()
+    refusal = box.proctrace("merge", imported, job / "b.json", "-o", imported, status=1)
+    assert "kernel traces" in refusal.stderr and imported.read_bytes() == before
+
+
 def test_a_journal_gives_way_to_its_finished_trace(box, job, act):
     trace, journal = box.new_path(), box.new_path(".journal")
     running = box.hold(LAUNCHER, "-q", "-o", trace, act, "hold")
