@@ -55,7 +55,7 @@ static int compare_metadata(const struct build *a, const struct build *b)
         const char *other = build_find_metadata(b, a->metadata.items[i].key);
 
         order = other ? strcmp(a->metadata.items[i].value, other)
-                      : strcmp(a->metadata.items[i].key, b->metadata.items[i].key) | 1;
+                      : strcmp(a->metadata.items[i].key, b->metadata.items[i].key);
     }
     return order;
 }
