@@ -109,8 +109,8 @@ static bool add_file(struct inputs *inputs, const char *path, struct error *err)
 }
 
 /* `merged` is warned of what was left out. With no trace at all, `lack` says why. */
-static bool add_folder(struct inputs *inputs, const char *folder, struct build *merged,
-                       struct error *lack, struct error *err)
+static bool add_folder(struct inputs *inputs, const char *folder, bool is_alone,
+                       struct build *merged, struct error *lack, struct error *err)
 {
     struct listing listing = {0};
     struct error cause = {"it has no *.json or *.json.gz file"};
@@ -123,7 +123,8 @@ static bool add_folder(struct inputs *inputs, const char *folder, struct build *
             build_warn(merged, "skipped a file: %s", cause.message);
     if (inputs->list.count == before) {
         error_format(lack, "no trace in the folder '%s': %s", folder, cause.message);
-        build_warn(merged, "%s", lack->message);
+        if (!is_alone)
+            build_warn(merged, "%s", lack->message);
     }
     listing_free(&listing);
     return listed;
@@ -146,7 +147,8 @@ bool load_merged(const char *const *paths, size_t count, struct build *build, st
     for (size_t i = 0; done && i < count; i++)
         done = is_folder(paths[i]) || add_file(&inputs, paths[i], err);
     for (size_t i = 0; done && i < count; i++)
-        done = !is_folder(paths[i]) || add_folder(&inputs, paths[i], build, &cause, err);
+        done =
+            !is_folder(paths[i]) || add_folder(&inputs, paths[i], count == 1, build, &cause, err);
     if (done && inputs.list.count == 0)
         done = error_set(err, "%s", cause.message);
     if (done && !merge_builds(inputs.list.items, inputs.list.count, build, &cause))
