@@ -55,7 +55,10 @@ const gains = new Map(indexes(path).map(i => [path.step[i], path.gain[i]]));
 /** The hosts of a merged build, in order of first start. */
 const hosts = [...new Set(indexes(parts).map(part => strings[parts.host[part]]))];
 
-/** Empty unless the build has several hosts. @param {number} program */
+/**
+ * Empty unless the build has several hosts.
+ * @param {number} program
+ */
 function hostOf(program) {
     return hosts.length > 1 ? strings[parts.host[programs.part[program]]] : '';
 }
