@@ -1,7 +1,7 @@
 /* progress: a line on the terminal while a long job runs. */
 #pragma once
 
-#include "shared/trace/writer.h"
+#include "shared/base/progress.h"
 
 struct progress_line {
     struct progress progress; /* give this to the job */

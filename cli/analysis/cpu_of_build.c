@@ -1,10 +1,10 @@
 #include "cli/analysis/cpu_of_build.h"
 
 #include "shared/model/bounds.h"
+#include "shared/model/counter_names.h"
 #include "shared/model/load.h"
 #include "shared/model/naming.h"
 #include "shared/model/parts.h"
-#include "shared/proc/counter_names.h"
 
 #include <math.h>
 

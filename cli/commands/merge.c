@@ -4,7 +4,7 @@
 #include "cli/message.h"
 #include "cli/progress.h"
 #include "cli/views/report_parts.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 #include "shared/session/output.h"
 
 #include <string.h>

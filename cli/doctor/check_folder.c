@@ -3,9 +3,9 @@
 
 #include "cli/doctor/file_system.h"
 #include "cli/doctor/scratch.h"
-#include "cli/views/units.h"
 #include "shared/bare/ticket.h"
 #include "shared/base/path.h"
+#include "shared/base/units.h"
 #include "shared/journal/lock.h"
 #include "shared/session/folder.h"
 

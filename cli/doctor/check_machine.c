@@ -1,8 +1,8 @@
 /* Checks of what the sampler could read from /proc and the cgroup. */
 #include "cli/doctor/checks.h"
 
-#include "cli/views/units.h"
-#include "shared/proc/counter_names.h"
+#include "shared/base/units.h"
+#include "shared/model/counter_names.h"
 
 #include <unistd.h>
 

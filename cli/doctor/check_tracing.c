@@ -3,11 +3,11 @@
 
 #include "cli/doctor/file_system.h"
 #include "cli/doctor/tiny_build.h"
-#include "cli/views/units.h"
 #include "preload/stacks/stacks.h"
 #include "shared/bare/child_env.h"
 #include "shared/bare/sys.h"
 #include "shared/base/path.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/input/reader.h"
 
 #include "cli/input/reading.h"
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

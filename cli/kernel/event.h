@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/base/error.h"
-#include "shared/trace/writer.h"
+#include "shared/base/progress.h"
 
 #define KERNEL_NO_ID (-1)
 

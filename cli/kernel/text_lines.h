@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/base/error.h"
-#include "shared/trace/writer.h"
+#include "shared/base/progress.h"
 
 #define TEXT_LONGEST_LINE ((size_t)MIB)
 

@@ -2,7 +2,9 @@
  */
 #pragma once
 
-#include "shared/trace/writer.h"
+#include "shared/base/error.h"
+#include "shared/base/progress.h"
+#include "shared/model/build.h"
 
 struct symbolize_options {
     const char *binary_path;         /* "DIR:DIR" to search before PERFETTO_BINARY_PATH, or NULL */

@@ -1,7 +1,7 @@
 #include "cli/views/cpu_chart.h"
 
-#include "cli/views/units.h"
 #include "shared/base/text.h"
+#include "shared/base/units.h"
 #include "shared/trace/event.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "cli/views/diff_view.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 #include "shared/model/parts.h"
 
 #include <math.h>

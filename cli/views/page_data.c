@@ -4,9 +4,9 @@
 #include "cli/views/page_columns.h"
 #include "cli/views/report_ranking.h"
 #include "shared/base/text.h"
+#include "shared/model/counter_names.h"
 #include "shared/model/naming.h"
 #include "shared/model/parts.h"
-#include "shared/proc/counter_names.h"
 #include "shared/trace/layout.h"
 
 #include <inttypes.h>

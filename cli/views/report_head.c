@@ -4,11 +4,11 @@
 #include "cli/views/report_parts.h"
 #include "cli/views/report_ranking.h"
 #include "cli/views/report_series.h"
-#include "cli/views/units.h"
 #include "shared/base/text.h"
+#include "shared/base/units.h"
+#include "shared/model/counter_names.h"
 #include "shared/model/naming.h"
 #include "shared/model/parts.h"
-#include "shared/proc/counter_names.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

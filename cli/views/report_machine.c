@@ -1,7 +1,7 @@
 /* The table of a trace that has counters and no programs. */
 #include "cli/views/report_series.h"
 #include "cli/views/report_tables.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 
 #include <math.h>
 #include <string.h>

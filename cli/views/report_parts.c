@@ -1,7 +1,7 @@
 #include "cli/views/report_parts.h"
 
 #include "cli/views/report_ranking.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 #include "shared/model/parts.h"
 
 void parts_add_count(struct buffer *out, const struct build *build)

@@ -2,8 +2,8 @@
 
 #include "cli/views/document_screen.h"
 #include "cli/views/report_ranking.h"
-#include "cli/views/units.h"
 #include "shared/base/text.h"
+#include "shared/base/units.h"
 
 /* The name of a template can run to pages. */
 enum {

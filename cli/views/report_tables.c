@@ -3,9 +3,9 @@
 #include "cli/analysis/holders.h"
 #include "cli/views/report_head.h"
 #include "cli/views/report_ranking.h"
-#include "cli/views/units.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/base/units.h"
 #include "shared/model/parts.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "cli/views/document_screen.h"
 #include "cli/views/report_head.h"
 #include "cli/views/report_ranking.h"
-#include "cli/views/units.h"
 #include "shared/base/text.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/views/whatif.h"
 
 #include "cli/views/json.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 
 #include <stdlib.h>
 

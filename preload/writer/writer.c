@@ -3,6 +3,7 @@
 #include "shared/journal/lock.h"
 #include "shared/session/finish.h"
 #include "shared/session/log.h"
+#include "shared/trace/writer.h"
 
 #include <setjmp.h>
 #include <unistd.h>

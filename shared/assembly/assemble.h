@@ -1,8 +1,10 @@
 /* assemble: puts a journal's records together into the build model. */
 #pragma once
 
+#include "shared/base/error.h"
+#include "shared/base/progress.h"
 #include "shared/journal/record.h"
-#include "shared/trace/writer.h"
+#include "shared/model/build.h"
 
 /* What a journal says about itself. The build's pool owns the texts. */
 struct journal_facts {

@@ -1,6 +1,6 @@
 #include "shared/proc/cgroup.h"
 
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "shared/proc/process_tree.h"
 
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 #include "shared/proc/emitter.h"
 #include "shared/proc/process.h"
 

@@ -1,6 +1,6 @@
 #include "shared/proc/system_counters.h"
 
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 
 /* Gauges are not read at one instant, and some totals (iowait) can fall. */
 static uint64_t excess(uint64_t value, uint64_t over)

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "shared/base/buffer.h"
-#include "shared/trace/writer.h"
+#include "shared/base/error.h"
+#include "shared/base/progress.h"
+#include "shared/model/build.h"
 
 enum finish_occasion {
     FINISH_AT_END,

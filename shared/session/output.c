@@ -1,6 +1,7 @@
 #include "shared/session/output.h"
 
 #include "shared/base/path.h"
+#include "shared/trace/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "shared/base/buffer.h"
+#include "shared/base/error.h"
+#include "shared/base/progress.h"
 #include "shared/journal/record.h"
-#include "shared/trace/writer.h"
+#include "shared/model/build.h"
 
 /* Whether a trace could be written there now. Leaves nothing behind. */
 bool output_check(const char *path, struct error *err);

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "shared/base/error.h"
+#include "shared/base/progress.h"
 #include "shared/model/build.h"
 
 #define TRACE_FORMAT_VERSION 1
-
-/* Told now and then how far a long job has come. */
-struct progress {
-    void (*report)(void *context, const char *stage, size_t done, size_t total);
-    void *context;
-};
 
 /* Writes the whole trace to `fd`, which stays open, compressed if `gzip`. `path` is for messages.
  * Memory use beyond the model is a few bytes a program. `progress` may be NULL. */

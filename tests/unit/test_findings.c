@@ -1,7 +1,7 @@
 /* Most builds here take 100 s on two cores, so a second is one percent. */
 #include "cli/analysis/findings.h"
 #include "cli/analysis/holders.h"
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
 #include "cli/views/summary.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 #include "shared/model/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"

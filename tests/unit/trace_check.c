@@ -3,6 +3,7 @@
 #include "shared/model/load.h"
 #include "shared/model/naming.h"
 #include "shared/model/secrets.h"
+#include "shared/trace/writer.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "cli/analysis/findings.h"
 #include "cli/analysis/findings/occupancy.h"
 #include "cli/analysis/replay.h"
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 #include "shared/model/tool.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Is it the build or the machine? The machine's counters include everything else that ran, so each
  * finding also needs the build's own steps to have been held up. */
 #include "cli/analysis/findings/inquiry.h"
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 
 #include <math.h>
 #include <stdlib.h>

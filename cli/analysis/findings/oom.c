@@ -1,7 +1,7 @@
 /* A kill for want of memory: SIGKILL, together with a rise in the kernel's count of such kills. */
 #include "cli/analysis/findings/advice.h"
 #include "cli/analysis/holders.h"
-#include "shared/proc/counter_names.h"
+#include "shared/model/counter_names.h"
 
 #include <signal.h>
 

@@ -1,4 +1,4 @@
-#include "cli/views/units.h"
+#include "shared/base/units.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
