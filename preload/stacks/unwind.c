@@ -5,6 +5,7 @@
 #include "preload/stacks/unwind_quick.h"
 #include "shared/bare/sys.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 #include <unwind.h>
 
@@ -19,20 +20,31 @@ struct walk {
     bool in_handler;
 };
 
-static STACKS_PER_THREAD void **escape;
+/* The builtins need less stack and import nothing, but clang lacks them on aarch64. */
+#ifdef __x86_64__
+typedef void *jump_place[5];
+#define SAVE_PLACE __builtin_setjmp
+#define JUMP_TO_PLACE __builtin_longjmp
+#else
+typedef jmp_buf jump_place;
+#define SAVE_PLACE _setjmp
+#define JUMP_TO_PLACE _longjmp
+#endif
+
+static STACKS_PER_THREAD jump_place *escape;
 
 bool unwind_guarded(void (*work)(void *), void *argument)
 {
-    void *place[5];
+    jump_place place;
 
-    if (__builtin_setjmp(place)) {
+    if (SAVE_PLACE(place)) {
         const uint64_t fault = SYS_SIGNAL_BIT(SIGSEGV);
 
         escape = NULL;
         SYS(rt_sigprocmask, SIG_UNBLOCK, &fault, NULL, sizeof fault);
         return false;
     }
-    escape = place;
+    escape = &place;
     work(argument);
     escape = NULL;
     return true;
@@ -41,7 +53,7 @@ bool unwind_guarded(void (*work)(void *), void *argument)
 __attribute__((noinline)) void unwind_escape(void)
 {
     if (escape)
-        __builtin_longjmp(escape, 1);
+        JUMP_TO_PLACE(*escape, 1);
 }
 
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *argument)

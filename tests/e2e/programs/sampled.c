@@ -133,14 +133,16 @@ static void loads(void)
     pthread_join(thread, NULL);
 }
 
-#if defined(__x86_64__)
 /* Its unwind table puts the frame far outside the address space. */
 void misdescribed(void);
+#if defined(__x86_64__)
 __asm__(".text\nmisdescribed: .cfi_startproc\n.cfi_def_cfa %rax, 8\n"
         "movabs $0x4000000000000000, %rax\nmov $1000000, %ecx\n"
         "1: dec %ecx\njnz 1b\nret\n.cfi_endproc");
 #else
-#define misdescribed allocate
+__asm__(".text\nmisdescribed: .cfi_startproc\n.cfi_def_cfa x0, 16\n.cfi_offset x30, -8\n"
+        "mov x0, 0x0040000000000000\nmov x1, 0x100000\n"
+        "1: subs x1, x1, 1\nb.ne 1b\nret\n.cfi_endproc");
 #endif
 
 static void recover(int number)
