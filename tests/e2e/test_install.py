@@ -163,6 +163,12 @@ def test_the_archive_works_with_nothing_but_glibc_2_17(box, program, unpacked):
         assert trace.counters
     assert "Hottest functions" in box.run(*old, "/opt/bin/proctrace", "report").stdout
 
+    text = (box.dir / "proctrace.json").read_text()
+    for start in ("12:00:00.5Z", "12:00:00.5+00:00", "17:30:00.5+05:30", "08:15:00.5-0345"):
+        box.write("zoned.json", re.sub(r'(?<="start_time":")[^"]+', f"2026-01-02T{start}", text))
+        spans = box.run(*old, "/opt/bin/proctrace", "export", "zoned.json").stdout
+        assert re.search(r'"startTimeUnixNano": ?"1767355200[5-9]', spans), start
+
 
 @only_x86
 def test_the_archive_ignores_a_root_with_other_json_and_zlib_functions(box, unpacked):
