@@ -8,7 +8,8 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 # The probe must load under any glibc and under musl, so it imports a handful of names that all of
 # them have, without versions. It has no start-up files, and nothing left to bind inside a signal
 # handler. Two segments save the loader time, unless LDFLAGS ask for more.
-PROBE_CFLAGS := -U_FORTIFY_SOURCE -fno-stack-protector -fno-lto -fno-delete-null-pointer-checks
+PROBE_CFLAGS := -U_FORTIFY_SOURCE -fno-stack-protector -fno-lto -fno-delete-null-pointer-checks \
+	-fno-builtin-bcmp
 PROBE_LDFLAGS := -shared -nostdlib -Wl,-z,now,--hash-style=gnu \
 	-Wl,--version-script=preload/probe/versions.map
 

@@ -105,6 +105,16 @@ def test_an_install_leaves_the_old_library_to_running_builds(box):
         assert os.fstat(old.fileno()).st_ino != library.stat().st_ino
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_users_flags_add_no_imports_to_the_probe(box, compiler):
+    need(compiler)
+    probe = box.dir / "lib/libproctrace.so"
+    make(probe, f"BUILD={box.dir}", f"CC={compiler}", "CPPFLAGS=-D_FORTIFY_SOURCE=2",
+         "CFLAGS=-O1 -flto -fstack-protector-all", "LDFLAGS=-Wl,-z,relro")
+    assert_imports_are_portable(box, probe)
+    assert "GNU_RELRO" in box.run("readelf", "-lW", probe).stdout
+
+
 def test_the_deb_passes_lintian_and_works(box):
     need("dpkg-deb", "lintian")
     deb = package("deb", box.scratch, DEBFULLNAME="Build team", DEBEMAIL="builds@example.org")
