@@ -201,10 +201,10 @@ def test_an_ordinary_build_is_refused_as_an_archive(box):
 
 
 def test_dist_names_a_missing_tool(box):
-    for tool in ("sed", "rm", "mkdir", "cc"):
+    for tool in ("sed", "rm", "mkdir"):
         (box.dir / tool).symlink_to(shutil.which(tool))
     result = box.run("scripts/package/dist", box.scratch, cwd=REPOSITORY, status=1,
-                     env={"PATH": box.dir, "CC": "cc"})
+                     env={"PATH": box.dir, "CC": "echo"})
     assert result.stderr.startswith("dist: needs micromamba")
 
 
