@@ -1,6 +1,6 @@
 /* proctrace cpu: CPU share for each program in each period. */
 #include "cli/kernel/cpu.h"
-#include "cli/analysis/cpu_of_build.h"
+#include "cli/analysis/cpu/cpu_of_build.h"
 #include "cli/arguments.h"
 #include "cli/input/load.h"
 #include "cli/kernel/input.h"

@@ -2,7 +2,7 @@
 #include "cli/arguments.h"
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
-#include "shared/model/secrets.h"
+#include "shared/model/secrets/secrets.h"
 #include "shared/proc/process_tree.h"
 #include "shared/session/ci.h"
 #include "shared/trace/event.h"

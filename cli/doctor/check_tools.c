@@ -4,7 +4,7 @@
 #include "shared/bare/executable.h"
 #include "shared/bare/roots.h"
 #include "shared/base/buffer.h"
-#include "shared/model/servers.h"
+#include "shared/model/naming/servers.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "cli/export/inventory.h"
 
-#include "cli/analysis/step_key.h"
+#include "cli/analysis/diff/step_key.h"
 #include "shared/base/hash.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * that a record needs to stand alone in another system. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 
 /* One recorded command. A merged trace has several, and any other has one. */
 struct run {

@@ -1,7 +1,7 @@
 #include "cli/export/otlp_attributes.h"
 
 #include "shared/base/path.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 
 #include <fnmatch.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The events other than slices: metadata, counters and the summary. */
 #include "cli/input/reading.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 #include "shared/trace/part_events.h"
 #include "shared/trace/profile_events.h"
 #include "shared/trace/writer.h"

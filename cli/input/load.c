@@ -6,10 +6,10 @@
 #include "cli/progress.h"
 #include "shared/assembly/assemble.h"
 #include "shared/base/path.h"
-#include "shared/model/load.h"
-#include "shared/model/merge.h"
-#include "shared/model/naming.h"
-#include "shared/model/secrets.h"
+#include "shared/model/activity.h"
+#include "shared/model/merge/merge.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/secrets/secrets.h"
 #include "shared/session/folder.h"
 #include "shared/session/recovery.h"
 
@@ -55,7 +55,7 @@ static bool read_journal(int fd, const char *path, const struct progress *progre
         return false;
     secrets_mask_build(build, environ);
     naming_name_programs(build);
-    load_add_counters(build, facts.interval_us);
+    activity_add_counters(build, facts.interval_us);
     return true;
 }
 

@@ -1,10 +1,10 @@
 /* What is left to do once every event of a trace is read. */
 #include "cli/input/reading.h"
-#include "shared/model/load.h"
-#include "shared/model/naming.h"
-#include "shared/model/order.h"
-#include "shared/model/parts.h"
+#include "shared/model/activity.h"
+#include "shared/model/merge/parts.h"
+#include "shared/model/naming/naming.h"
 #include "shared/model/profile_edit.h"
+#include "shared/model/sorting.h"
 
 #define DERIVED_INTERVAL_US (US_PER_S / 10)
 
@@ -61,7 +61,7 @@ static int64_t order_counters(struct build *build, int64_t latest_us)
     for (size_t i = 0; i < build->counters.count; i++) {
         struct counter *counter = &build->counters.items[i];
 
-        order_counter(counter);
+        sorting_sort_counter(counter);
         for (size_t at = 0; at < counter->points.count; at++) {
             int64_t *time_us = &counter->points.items[at].time_us;
 
@@ -79,7 +79,7 @@ static void settle_counters(struct build *build)
     build->end_us = MAX_OF(build->end_us, last_us);
     if (!build_find_counter(build, COUNTER_BUILD_CORES) &&
         !build_find_counter(build, COUNTER_BUILD_JOBS))
-        load_add_counters(build, DERIVED_INTERVAL_US);
+        activity_add_counters(build, DERIVED_INTERVAL_US);
 }
 
 static void settle_parts(struct build *build, bool cut_short)
@@ -125,7 +125,7 @@ void reading_settle(struct reading *reading, bool cut_short)
     struct build *build = reading->build;
 
     link_parents(reading);
-    order_programs(build);
+    sorting_sort_programs(build);
     profile_order(&build->profile);
     settle_programs(reading);
     if (build->parts.count > 0) {

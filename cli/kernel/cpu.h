@@ -1,7 +1,7 @@
 /* cpu: the CPU share of each name, from the switches of a kernel trace. See docs/lttng.md. */
 #pragma once
 
-#include "cli/analysis/cpu_share.h"
+#include "cli/analysis/cpu/cpu_share.h"
 #include "cli/kernel/event.h"
 
 /* Set `share`, all zeros, and `request`; leave the rest zero. */

@@ -1,7 +1,7 @@
 #include "cli/kernel/import.h"
 
+#include "shared/model/activity.h"
 #include "shared/model/bounds.h"
-#include "shared/model/load.h"
 
 #include <stdio.h>
 
@@ -79,7 +79,7 @@ bool importer_finish(struct importer *importer, const struct kernel_input_facts 
     build->complete = true;
     note_facts(build, facts);
     process_table_finish(&importer->processes);
-    load_add_counters(build, counter_period_us(build->end_us));
+    activity_add_counters(build, counter_period_us(build->end_us));
     lane_maker_finish(&importer->lanes, counter_period_us(build->end_us));
     return true;
 }

@@ -1,7 +1,7 @@
 #include "cli/kernel/import_background.h"
 
 #include "shared/base/path.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 
 #include <stdlib.h>
 #include <string.h>

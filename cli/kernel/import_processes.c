@@ -1,8 +1,8 @@
 #include "cli/kernel/import_processes.h"
 
 #include "cli/kernel/import_background.h"
-#include "shared/model/naming.h"
-#include "shared/model/order.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/sorting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -299,7 +299,7 @@ void process_table_finish(struct process_table *table)
     for (size_t i = 0; i < table->runs.count; i++)
         table->runs.items[i].program = program_of(table, table->runs.items[i].program);
     import_usage_measure(build, table->runs.items, table->runs.count);
-    order_programs(build);
+    sorting_sort_programs(build);
     import_background_mark(build);
     naming_name_programs(build);
     if (table->forks > 0 && table->exits == 0)

@@ -1,6 +1,6 @@
 #include "cli/pprof/encode.h"
 
-#include "cli/analysis/frame_label.h"
+#include "cli/analysis/profile/frame_label.h"
 #include "cli/pprof/proto.h"
 #include "shared/base/text.h"
 

@@ -1,6 +1,6 @@
 #include "cli/pprof/folded.h"
 
-#include "cli/analysis/frame_label.h"
+#include "cli/analysis/profile/frame_label.h"
 #include "shared/base/text.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/pprof/samples.h"
 
-#include "cli/analysis/heap_use.h"
+#include "cli/analysis/profile/heap_use.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/pprof/selection.h"
 
 #include "shared/analysis/steps.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

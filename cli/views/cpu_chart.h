@@ -1,7 +1,7 @@
 /* cpu_chart: CPU shares as bar charts or as JSON. docs/reading.md describes both. */
 #pragma once
 
-#include "cli/analysis/cpu_share.h"
+#include "cli/analysis/cpu/cpu_share.h"
 
 #include <stdio.h>
 

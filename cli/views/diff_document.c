@@ -1,6 +1,6 @@
 #include "cli/views/diff_view.h"
 #include "shared/base/units.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 
 #include <math.h>
 #include <stdlib.h>

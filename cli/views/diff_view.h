@@ -1,7 +1,7 @@
 /* diff_view: a comparison of two builds, in each format. `gate` is NULL if none was asked for. */
 #pragma once
 
-#include "cli/analysis/diff.h"
+#include "cli/analysis/diff/diff.h"
 #include "cli/views/document.h"
 
 void diff_write_document(FILE *out, enum format format, const struct diff *diff,

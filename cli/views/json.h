@@ -2,7 +2,7 @@
  * trace_json_ helpers. A value that is returned is a new reference; one that is passed is taken. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 #include "shared/base/buffer.h"
 #include "shared/trace/event.h"
 

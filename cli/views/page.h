@@ -1,7 +1,7 @@
 /* page: the report as one HTML file, with a timeline. It uses no network. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,12 @@
 #include "cli/views/page_data.h"
 
-#include "cli/analysis/holders.h"
+#include "cli/analysis/findings/holders.h"
 #include "cli/views/page_columns.h"
 #include "cli/views/report_ranking.h"
 #include "shared/base/text.h"
 #include "shared/model/counter_names.h"
-#include "shared/model/naming.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
+#include "shared/model/naming/naming.h"
 #include "shared/trace/layout.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* page_data: the report as the JSON that the page's script reads. page/data.js has its types. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* report_document: the report for people. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 #include "cli/views/document.h"
 
 /* `source` is the trace's path, and `rows` limits each table. */

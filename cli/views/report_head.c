@@ -7,8 +7,8 @@
 #include "shared/base/text.h"
 #include "shared/base/units.h"
 #include "shared/model/counter_names.h"
-#include "shared/model/naming.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
+#include "shared/model/naming/naming.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * shortens the least useful parts to fit. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 #include "shared/base/buffer.h"
 
 /* Appends the separator, unless `out` is empty, and the text; or nothing if they pass `width`. */

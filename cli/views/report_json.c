@@ -1,6 +1,6 @@
 #include "cli/views/report_json.h"
 
-#include "cli/analysis/step_key.h"
+#include "cli/analysis/diff/step_key.h"
 #include "cli/views/json.h"
 #include "cli/views/report_parts.h"
 

@@ -1,7 +1,7 @@
 /* report_json: the report for scripts. docs/report.md lists its keys. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 
 #include "cli/views/report_ranking.h"
 #include "shared/base/units.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 
 void parts_add_count(struct buffer *out, const struct build *build)
 {

@@ -1,7 +1,7 @@
 /* report_parts: the invocations of a merged build, as a report lists them. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 #include "cli/views/document.h"
 #include "cli/views/json.h"
 

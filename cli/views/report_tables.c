@@ -1,12 +1,12 @@
 #include "cli/views/report_tables.h"
 
-#include "cli/analysis/holders.h"
+#include "cli/analysis/findings/holders.h"
 #include "cli/views/report_head.h"
 #include "cli/views/report_ranking.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
 #include "shared/base/units.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * be empty. `rows` limits a table. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 #include "cli/views/document.h"
 
 /* Steps, programs, the critical path, and who held the memory at its peak. */

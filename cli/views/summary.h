@@ -1,7 +1,7 @@
 /* summary: the short form of the report, which proctrace-run prints after a build. */
 #pragma once
 
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 
 #include <stdio.h>
 

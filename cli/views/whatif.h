@@ -1,7 +1,7 @@
 /* whatif: a sweep's predictions, for people and for scripts. docs/whatif.md lists the JSON keys. */
 #pragma once
 
-#include "cli/analysis/replay_sweep.h"
+#include "cli/analysis/replay/replay_sweep.h"
 #include "cli/views/document.h"
 
 void whatif_write(FILE *out, enum format format, const struct build *build,

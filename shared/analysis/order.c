@@ -2,8 +2,8 @@
  * for, and the steps of a scheduler inherit its gate. */
 #include "shared/analysis/inference.h"
 #include "shared/base/heap.h"
-#include "shared/model/naming.h"
-#include "shared/model/tool.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/naming/tool.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "shared/analysis/inference.h"
 #include "shared/base/heap.h"
 #include "shared/base/path.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
  * which has pools, and -j1 never leaves a slot free. */
 #include "shared/analysis/inference.h"
 #include "shared/base/heap.h"
-#include "shared/model/naming.h"
-#include "shared/model/tool.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/naming/tool.h"
 
 #include <ctype.h>
 #include <stdlib.h>

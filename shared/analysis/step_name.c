@@ -1,8 +1,8 @@
 #include "shared/analysis/step_name.h"
 
 #include "shared/base/path.h"
-#include "shared/model/naming.h"
-#include "shared/model/subject.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/naming/subject.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "shared/analysis/step_name.h"
 #include "shared/base/heap.h"
-#include "shared/model/naming.h"
-#include "shared/model/tool.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/naming/tool.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "shared/analysis/inference.h"
 #include "shared/base/path.h"
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Makes one tree of the programs, in order of start. */
 #include "shared/assembly/processes.h"
-#include "shared/model/order.h"
+#include "shared/model/sorting.h"
 
 #include <stdlib.h>
 
@@ -111,7 +111,7 @@ static void move_programs(struct build *build, const struct place *places)
 
     for (uint32_t i = 0; i < build->programs.count; i++)
         destination[places[i].program] = i;
-    order_move_programs(build, destination);
+    sorting_move_programs(build, destination);
     free(destination);
 }
 

@@ -5,9 +5,9 @@
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
 #include "shared/journal/lock.h"
-#include "shared/model/load.h"
-#include "shared/model/naming.h"
-#include "shared/model/secrets.h"
+#include "shared/model/activity.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/secrets/secrets.h"
 #include "shared/session/folder.h"
 #include "shared/session/output.h"
 #include "shared/session/session.h"
@@ -139,7 +139,7 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
         warn_of_lost_records(request, build);
         secrets_mask_build(build, request->environment);
         naming_name_programs(build);
-        load_add_counters(build, facts.interval_us);
+        activity_add_counters(build, facts.interval_us);
         count_cost(&meter);
         if (!write_somewhere(request, &facts, build, &metered, trace_path, err))
             return FINISH_FAILED;

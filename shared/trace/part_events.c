@@ -1,6 +1,6 @@
 #include "shared/trace/part_events.h"
 
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 #include "shared/trace/counter_text.h"
 #include "shared/trace/event.h"
 

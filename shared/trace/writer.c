@@ -1,6 +1,6 @@
 #include "shared/trace/writer.h"
 
-#include "shared/model/parts.h"
+#include "shared/model/merge/parts.h"
 #include "shared/trace/counter_text.h"
 #include "shared/trace/event.h"
 #include "shared/trace/lane_events.h"

@@ -1,6 +1,6 @@
-#include "cli/analysis/report.h"
+#include "cli/analysis/report/report.h"
 #include "cli/views/page_data.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 

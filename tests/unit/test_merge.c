@@ -1,11 +1,11 @@
-#include "cli/analysis/holders.h"
-#include "cli/analysis/replay.h"
-#include "cli/analysis/report.h"
-#include "cli/analysis/step_key.h"
+#include "cli/analysis/diff/step_key.h"
+#include "cli/analysis/findings/holders.h"
+#include "cli/analysis/replay/replay.h"
+#include "cli/analysis/report/report.h"
+#include "shared/model/activity.h"
 #include "shared/model/counter_names.h"
-#include "shared/model/load.h"
-#include "shared/model/merge.h"
-#include "shared/model/naming.h"
+#include "shared/model/merge/merge.h"
+#include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/trace_text.h"
 #include "tests/unit/unit.h"
@@ -55,7 +55,7 @@ static struct build *add_make(const char *host, int64_t start_s)
         program->point_count = i > 0;
     }
     naming_name_programs(build);
-    load_add_counters(build, S);
+    activity_add_counters(build, S);
     add_counter(build, COUNTER_BUILD_MEMORY, 2 * GIB, 2 * GIB);
     return build;
 }

@@ -1,8 +1,8 @@
-#include "cli/analysis/heap_use.h"
+#include "cli/analysis/profile/heap_use.h"
 #include "cli/pprof/encode.h"
 #include "cli/pprof/folded.h"
 #include "cli/pprof/proto.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 

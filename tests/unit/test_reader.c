@@ -1,7 +1,7 @@
 #include "cli/input/reader.h"
-#include "shared/model/load.h"
-#include "shared/model/merge.h"
-#include "shared/model/naming.h"
+#include "shared/model/activity.h"
+#include "shared/model/merge/merge.h"
+#include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/trace_check.h"
 #include "tests/unit/trace_text.h"
@@ -35,7 +35,7 @@ static void make_build(struct build *build, uint32_t count, int64_t start_s, con
         program->point_count = program->output_count = program->input_count = 1;
     }
     naming_name_programs(build);
-    load_add_counters(build, US_PER_S);
+    activity_add_counters(build, US_PER_S);
 }
 
 /* It is long enough for texts and numbers to straddle the scanner's blocks. */

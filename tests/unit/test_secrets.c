@@ -1,5 +1,5 @@
 #include "shared/bare/secret_values.h"
-#include "shared/model/secrets.h"
+#include "shared/model/secrets/secrets.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 #include "cli/views/summary.h"
 #include "shared/base/units.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 

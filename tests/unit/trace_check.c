@@ -1,8 +1,8 @@
 #include "tests/unit/trace_check.h"
 
-#include "shared/model/load.h"
-#include "shared/model/naming.h"
-#include "shared/model/secrets.h"
+#include "shared/model/activity.h"
+#include "shared/model/naming/naming.h"
+#include "shared/model/secrets/secrets.h"
 #include "shared/trace/writer.h"
 
 #include <jansson.h>
@@ -181,7 +181,7 @@ const char *trace_fault(struct build *build)
     secrets_mask_build(build, NULL);
     naming_name_programs(build);
     /* Few points, or they would take most of the time. */
-    load_add_counters(build, MAX_OF(build->end_us / 4, US_PER_MS));
+    activity_add_counters(build, MAX_OF(build->end_us / 4, US_PER_MS));
 
     json_t *events = written_events(build);
     fault = events_fault(events, build->programs.count);

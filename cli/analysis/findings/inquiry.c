@@ -1,7 +1,7 @@
 #include "cli/analysis/findings/inquiry.h"
 
 #include "shared/base/path.h"
-#include "shared/model/naming.h"
+#include "shared/model/naming/naming.h"
 
 #include <stdarg.h>
 #include <stdio.h>

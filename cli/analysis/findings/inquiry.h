@@ -2,11 +2,11 @@
  * docs/findings.md gives every threshold. */
 #pragma once
 
-#include "cli/analysis/findings.h"
+#include "cli/analysis/findings/findings.h"
 #include "cli/analysis/findings/occupancy.h"
-#include "cli/analysis/replay.h"
+#include "cli/analysis/replay/replay.h"
 #include "shared/base/units.h"
-#include "shared/model/tool.h"
+#include "shared/model/naming/tool.h"
 
 enum {
     MOST_OF_A_KIND = 3,

@@ -1,6 +1,6 @@
 /* A kill for want of memory: SIGKILL, together with a rise in the kernel's count of such kills. */
 #include "cli/analysis/findings/advice.h"
-#include "cli/analysis/holders.h"
+#include "cli/analysis/findings/holders.h"
 #include "shared/model/counter_names.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* Time that another schedule would save: more jobs, or another order. */
 #include "cli/analysis/findings/inquiry.h"
-#include "cli/analysis/replay_jobs.h"
+#include "cli/analysis/replay/replay_jobs.h"
 
 #include <math.h>
 #include <stdlib.h>
