@@ -1,7 +1,7 @@
 #include "cli/export/otlp_span.h"
 
 #include "cli/export/cut.h"
-#include "shared/trace/event.h"
+#include "shared/base/json_value.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -64,28 +64,6 @@ void otlp_start_event(struct otlp_span *span, const char *name, int64_t time_us)
     put(span, (struct otlp_item){OTLP_EVENT, name, NULL, MAX_OF(time_us, 0)});
 }
 
-static void add_string(struct buffer *out, const char *text)
-{
-    const char *end = text;
-
-    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
-        end++;
-    if (!*end) {
-        buffer_add_char(out, '"');
-        buffer_append(out, text, (size_t)(end - text));
-        buffer_add_char(out, '"');
-        return;
-    }
-
-    json_t *string = trace_json_text(text);
-    char *escaped = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    if (!escaped)
-        mem_exhausted();
-    buffer_add(out, escaped);
-    free(escaped);
-    json_decref(string);
-}
-
 /* True if it was cut. */
 static bool add_string_within(struct encoder *encoder, const char *text, size_t limit)
 {
@@ -95,7 +73,7 @@ static bool add_string_within(struct encoder *encoder, const char *text, size_t 
     buffer_append(&encoder->text, text, size > limit ? limit + 1 : size);
 
     bool cut = cut_text(&encoder->text, limit);
-    add_string(encoder->out, buffer_text(&encoder->text));
+    json_add_string(encoder->out, buffer_text(&encoder->text), JSON_ENSURE_ASCII);
     return cut;
 }
 
@@ -123,7 +101,7 @@ static void add_attribute(struct encoder *encoder, const struct otlp_item *item)
     struct buffer *out = encoder->out;
 
     buffer_add(out, "{\"key\":");
-    add_string(out, item->key);
+    json_add_string(out, item->key, JSON_ENSURE_ASCII);
     buffer_add(out, ",\"value\":{");
     if (item->type == OTLP_TEXT) {
         buffer_add(out, "\"stringValue\":");
@@ -181,7 +159,7 @@ static void add_events(struct encoder *encoder, size_t at)
 
     while (at < MIN_OF(count, encoder->item_limit)) {
         buffer_add(encoder->out, added++ > 0 ? ",{\"name\":" : ",\"events\":[{\"name\":");
-        add_string(encoder->out, items[at].key);
+        json_add_string(encoder->out, items[at].key, JSON_ENSURE_ASCII);
         add_time(encoder->out, "timeUnixNano", items[at].number);
         buffer_add_char(encoder->out, ',');
         at = add_attributes(encoder, at + 1);
@@ -215,7 +193,7 @@ static void add_span(struct encoder *encoder)
     add_events(encoder, add_attributes(encoder, 0));
     if (*span->error) {
         buffer_printf(out, ",\"status\":{\"code\":%d,\"message\":", STATUS_CODE_ERROR);
-        add_string(out, span->error);
+        json_add_string(out, span->error, JSON_ENSURE_ASCII);
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, '}');

@@ -1,9 +1,9 @@
 /* The events other than slices: metadata, counters and the summary. */
 #include "cli/input/reading.h"
 #include "shared/model/merge/parts.h"
+#include "shared/trace/event.h"
 #include "shared/trace/part_events.h"
 #include "shared/trace/profile_events.h"
-#include "shared/trace/writer.h"
 
 #include <ctype.h>
 #include <math.h>

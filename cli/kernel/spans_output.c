@@ -1,6 +1,6 @@
 #include "cli/kernel/spans_output.h"
 
-#include "shared/trace/event.h"
+#include "shared/base/json_value.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,15 +25,8 @@ static void add_seconds(struct buffer *list, const char *key, int64_t ns)
 
 static void add_pid(struct buffer *list, const char *pid)
 {
-    json_t *value = trace_json_text(pid);
-    char *text = json_dumps(value, JSON_ENCODE_ANY);
-
-    if (!text)
-        mem_exhausted();
     buffer_add(list, ", \"pid\": ");
-    buffer_add(list, text);
-    free(text);
-    json_decref(value);
+    json_add_string(list, pid, 0);
 }
 
 static void add_slice(void *context, const struct kernel_slice *slice)

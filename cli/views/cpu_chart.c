@@ -1,8 +1,8 @@
 #include "cli/views/cpu_chart.h"
 
+#include "shared/base/json_value.h"
 #include "shared/base/text.h"
 #include "shared/base/units.h"
-#include "shared/trace/event.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -119,7 +119,7 @@ static const struct cpu_cell *print_window(FILE *out, const struct cpu_share *sh
     int64_t begin_ns = cpu_share_boundary_ns(share, first);
     int64_t end_ns = cpu_share_boundary_ns(share, last), busy_ns = 0;
     int64_t capacity_ns = cpu_share_capacity_ns(share, end_ns - begin_ns);
-    json_t *names = trace_json_checked(json_object());
+    json_t *names = json_checked(json_object());
     struct buffer key = {0};
 
     for (size_t i = first; i < last; i++)
@@ -129,10 +129,10 @@ static const struct cpu_cell *print_window(FILE *out, const struct cpu_share *sh
         text_add_utf8(&key, cell->name);
 
         json_int_t before_ns = json_integer_value(json_object_get(names, buffer_text(&key)));
-        trace_json_set(names, cell->name, json_integer(before_ns + cell->cpu_ns));
+        json_put(names, cell->name, json_integer(before_ns + cell->cpu_ns));
     }
 
-    json_t *window = trace_json_checked(json_pack(
+    json_t *window = json_checked(json_pack(
         "{sf sf sI sI sI sI so}", "start_s", (double)(begin_ns - share->begin_ns) / NS_PER_S,
         "wall_s", (double)(end_ns - begin_ns) / NS_PER_S, "begin_ns", (json_int_t)begin_ns,
         "end_ns", (json_int_t)end_ns, "busy_ns", (json_int_t)busy_ns, "idle_ns",

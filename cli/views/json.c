@@ -6,21 +6,13 @@
 
 /* Fifteen digits give back the decimal that a double was made from. ASCII keeps a build's control
  * characters from a terminal. */
-#define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
-
-static int collect(const char *bytes, size_t size, void *text)
-{
-    buffer_append(text, bytes, size);
-    return 0;
-}
+#define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
 static void put_value(struct json_stream *stream, json_t *value)
 {
     buffer_truncate(&stream->text, 0);
-    if (json_dump_callback(value, collect, &stream->text, DUMP_FLAGS) != 0)
-        mem_exhausted();
+    json_add_value(&stream->text, value, DUMP_FLAGS);
     fwrite(stream->text.data, 1, stream->text.size, stream->out);
-    json_decref(value);
 }
 
 static void end_array(struct json_stream *stream)
@@ -78,37 +70,37 @@ void json_stream_close(struct json_stream *stream)
 
 json_t *json_of_object(void)
 {
-    return trace_json_checked(json_object());
+    return json_checked(json_object());
 }
 
 json_t *json_of_seconds(int64_t us)
 {
-    return trace_json_checked(json_real((double)us / US_PER_S));
+    return json_checked(json_real((double)us / US_PER_S));
 }
 
 json_t *json_of_ratio(double ratio)
 {
     double rounded = round(ratio * 1000) / 1000;
 
-    return trace_json_checked(json_real(isfinite(rounded) ? rounded : 0));
+    return json_checked(json_real(isfinite(rounded) ? rounded : 0));
 }
 
 void json_put_seconds(json_t *object, const char *key, int64_t us)
 {
     if (us >= 0)
-        trace_json_set(object, key, json_of_seconds(us));
+        json_put(object, key, json_of_seconds(us));
 }
 
 void json_put_integer(json_t *object, const char *key, int64_t value)
 {
     if (value >= 0)
-        trace_json_set(object, key, trace_json_checked(json_integer(value)));
+        json_put(object, key, json_checked(json_integer(value)));
 }
 
 void json_put_text(json_t *object, const char *key, const char *text)
 {
     if (text)
-        trace_json_set(object, key, trace_json_text(text));
+        json_put(object, key, json_of_text(text));
 }
 
 json_t *json_of_totals(const struct totals *totals)
@@ -120,7 +112,7 @@ json_t *json_of_totals(const struct totals *totals)
         json_put_seconds(object, "active_s", totals->active_us);
     json_put_seconds(object, "cpu_s", totals->cpu_us);
     if (totals->cpu_us >= 0)
-        trace_json_set(object, "parallelism", json_of_ratio(totals->parallelism));
+        json_put(object, "parallelism", json_of_ratio(totals->parallelism));
     json_put_integer(object, "peak_memory_bytes", totals->peak_memory_bytes);
     return object;
 }

@@ -1,10 +1,10 @@
-/* json: what the commands' --format json has in common. Values are built with Jansson and the
- * trace_json_ helpers. A value that is returned is a new reference; one that is passed is taken. */
+/* json: what the commands' --format json has in common. Values are built with json_value.
+ * A value that is returned is a new reference; one that is passed is taken. */
 #pragma once
 
 #include "cli/analysis/report/report.h"
 #include "shared/base/buffer.h"
-#include "shared/trace/event.h"
+#include "shared/base/json_value.h"
 
 #include <stdio.h>
 

@@ -33,7 +33,7 @@ static uint32_t *link_programs(const struct report *report)
 
 static json_t *outputs_of(const struct listing *listing, const struct step *step)
 {
-    json_t *outputs = trace_json_checked(json_array());
+    json_t *outputs = json_checked(json_array());
     struct map listed = {0};
 
     for (uint32_t i = step->first; i != NO_PROGRAM; i = listing->next_in_step[i]) {
@@ -43,7 +43,7 @@ static json_t *outputs_of(const struct listing *listing, const struct step *step
             const char *path = program->files[file];
 
             if (map_get(&listed, (uintptr_t)path) == MAP_ABSENT)
-                trace_json_append(outputs, trace_json_text(path));
+                json_push(outputs, json_of_text(path));
             map_put(&listed, (uintptr_t)path, 0);
         }
     }
@@ -54,14 +54,14 @@ static json_t *outputs_of(const struct listing *listing, const struct step *step
 static json_t *edges_of(const struct report *report, size_t step)
 {
     const struct graph *graph = &report->graph;
-    json_t *after = trace_json_checked(json_array());
+    json_t *after = json_checked(json_array());
 
     for (uint32_t i = graph->first_edge[step]; i < graph->first_edge[step + 1]; i++) {
         json_t *edge = json_of_object();
 
         json_put_integer(edge, "id", (int64_t)report->steps.items[graph->edges[i].from].first + 1);
         json_put_text(edge, "kind", graph->edges[i].kind == EDGE_FILE ? "file" : "order");
-        trace_json_append(after, edge);
+        json_push(after, edge);
     }
     return after;
 }
@@ -74,8 +74,8 @@ static json_t *step_of(const struct listing *listing, size_t index)
 
     json_put_seconds(object, "weighted_s", step->weighted_us);
     if (report->build->has_files)
-        trace_json_set(object, "outputs", outputs_of(listing, step));
-    trace_json_set(object, "after", edges_of(report, index));
+        json_put(object, "outputs", outputs_of(listing, step));
+    json_put(object, "after", edges_of(report, index));
     return object;
 }
 
@@ -170,6 +170,6 @@ void report_write_json(FILE *out, const struct report *report)
         json_stream_item(&stream, finding_of(report->build, &report->findings.list.items[i]));
     json_stream_array(&stream, "warnings");
     for (size_t i = 0; i < report->build->warnings.count; i++)
-        json_stream_item(&stream, trace_json_text(report->build->warnings.items[i]));
+        json_stream_item(&stream, json_of_text(report->build->warnings.items[i]));
     json_stream_close(&stream);
 }

@@ -83,10 +83,10 @@ static json_t *json_of_part(const struct report *report, size_t index)
         json_put_command(object, &report->build->programs.items[part->root]);
     json_put_seconds(object, "start_s", part->start_us);
     json_put_ending(object, own->ending, own->status);
-    trace_json_set(object, "complete", json_boolean(own->complete));
+    json_put(object, "complete", json_boolean(own->complete));
     for (size_t i = 0; i < own->metadata.count; i++)
         json_put_text(metadata, own->metadata.items[i].key, own->metadata.items[i].value);
-    trace_json_set(object, "metadata", metadata);
+    json_put(object, "metadata", metadata);
     return object;
 }
 

@@ -40,7 +40,7 @@ static void write_json(FILE *out, const struct sweep *sweep, struct prediction r
     struct json_stream stream = json_stream_open(out);
     json_t *as_recorded = json_of_prediction(recorded);
 
-    trace_json_set(as_recorded, "cores", json_of_ratio(sweep->recorded.cores));
+    json_put(as_recorded, "cores", json_of_ratio(sweep->recorded.cores));
     json_stream_set(&stream, "recorded", as_recorded);
     json_stream_set(&stream, "cores", json_of_ratio(sweep->cores));
     json_stream_array(&stream, "predictions");
@@ -53,7 +53,7 @@ static void write_json(FILE *out, const struct sweep *sweep, struct prediction r
     }
     json_stream_array(&stream, "warnings");
     for (size_t i = 0; i < caveats->list.count; i++)
-        json_stream_item(&stream, trace_json_text(caveats->list.items[i]));
+        json_stream_item(&stream, json_of_text(caveats->list.items[i]));
     json_stream_close(&stream);
 }
 

@@ -5,20 +5,6 @@
 
 #include <math.h>
 
-static int append(const char *bytes, size_t size, void *buffer)
-{
-    buffer_append(buffer, bytes, size);
-    return 0;
-}
-
-static void add_and_release(struct buffer *out, json_t *value)
-{
-    if (json_dump_callback(trace_json_checked(value), append, out,
-                           JSON_COMPACT | JSON_ENCODE_ANY) != 0)
-        mem_exhausted();
-    json_decref(value);
-}
-
 void counter_text_init(struct counter_text *text, const struct counter_kind *kind)
 {
     counter_text_init_with(text, kind, NULL);
@@ -34,12 +20,12 @@ void counter_text_init_with(struct counter_text *text, const struct counter_kind
     *text = (struct counter_text){.kind = kind, .value = NAN};
     json_object_del(event, "ts");
     json_object_del(event, "args");
-    add_and_release(&text->event, event);
+    json_add_value(&text->event, event, JSON_COMPACT);
     buffer_truncate(&text->event, text->event.size - 1);
     buffer_add(&text->event, ",\"ts\":");
     text->head_size = text->event.size;
     buffer_add(&text->tail, ",\"args\":{");
-    add_and_release(&text->tail, trace_json_text(kind->unit));
+    json_add_string(&text->tail, kind->unit, 0);
     buffer_add_char(&text->tail, ':');
     text->unit_size = text->tail.size;
 }
@@ -52,7 +38,7 @@ const char *counter_text_of(struct counter_text *text, const struct counter_poin
     if (point->value != text->value) {
         text->value = point->value;
         buffer_truncate(&text->tail, text->unit_size);
-        add_and_release(&text->tail, trace_json_counter_value(text->kind, point->value));
+        json_add_value(&text->tail, trace_counter_value(text->kind, point->value), 0);
         buffer_add(&text->tail, "}}");
     }
     chars_add_number(&time, (uint64_t)MAX_OF(point->time_us, 0));

@@ -2,9 +2,10 @@
  * What is returned is a new reference and never NULL: see mem_exhausted. */
 #pragma once
 
+#include "shared/base/json_value.h"
 #include "shared/model/build.h"
 
-#include <jansson.h>
+#define TRACE_FORMAT_VERSION 1
 
 /* Where the machine's counters are drawn, and where the programs are. */
 #define TRACE_SYSTEM_PID 1
@@ -27,13 +28,4 @@ json_t *trace_event_metadata(const struct build *build);
 json_t *trace_event_summary(const struct build *build);
 /* A value that is not finite is written as 0, since viewers cannot load it. */
 json_t *trace_event_counter(const struct counter_kind *kind, int64_t time_us, double value);
-json_t *trace_json_counter_value(const struct counter_kind *kind, double value);
-
-/* A JSON string of any bytes, with U+FFFD for those that are not valid UTF-8. */
-json_t *trace_json_text(const char *text);
-/* Passes on what a Jansson constructor returned, unless it ran out of memory. */
-json_t *trace_json_checked(json_t *value);
-/* Sets a key of any bytes, and takes over the reference to `value`. */
-void trace_json_set(json_t *object, const char *key, json_t *value);
-/* Takes over the reference to `value`. */
-void trace_json_append(json_t *array, json_t *value);
+json_t *trace_counter_value(const struct counter_kind *kind, double value);

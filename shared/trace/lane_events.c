@@ -22,9 +22,9 @@ static void add_time(struct buffer *text, const char *key, int64_t ns)
 static void write_slice(const struct lane_slice *slice, int64_t first_tid, struct buffer *text,
                         struct sink *sink)
 {
-    json_t *name = trace_json_text(slice->name);
-
     buffer_truncate(text, 0);
+    buffer_add(text, ",\n{\"name\":");
+    json_add_string(text, slice->name, 0);
     buffer_printf(text, ",\"cat\":\"%s\",\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRId64, slice->category,
                   TRACE_BUILD_PID, first_tid + slice->lane);
     add_time(text, "ts", slice->start_ns);
@@ -32,10 +32,7 @@ static void write_slice(const struct lane_slice *slice, int64_t first_tid, struc
     if (slice->tid != 0)
         buffer_printf(text, ",\"args\":{\"tid\":%" PRId32 "}", slice->tid);
     buffer_add_char(text, '}');
-    sink_add(sink, ",\n{\"name\":");
-    sink_add_json(sink, name);
     sink_add(sink, buffer_text(text));
-    json_decref(name);
 }
 
 void lane_events_write(const struct lanes *lanes, int64_t first_tid,

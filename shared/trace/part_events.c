@@ -10,7 +10,7 @@
 static void write_new_event(json_t *event, struct sink *sink)
 {
     sink_add(sink, ",\n");
-    sink_add_json(sink, trace_json_checked(event));
+    sink_add_json(sink, json_checked(event));
     json_decref(event);
 }
 
@@ -64,16 +64,16 @@ static void write_counter(const struct build *build, size_t index, uint32_t trac
     const struct part *part = &build->parts.items[index];
     int pid =
         counter_is_builds_own(counter) ? trace_build_pid(part->host) : trace_system_pid(part->host);
-    json_t *place = trace_json_checked(json_pack("{si si}", "pid", pid, "tid", pid));
+    json_t *place = json_checked(json_pack("{si si}", "pid", pid, "tid", pid));
     struct counter_text text;
 
     if (track > 0)
-        trace_json_set(place, "id", json_sprintf("%u", track + 1));
+        json_put(place, "id", json_sprintf("%u", track + 1));
 
     json_t *closing = trace_event_counter(&counter->kind, part_end_us(part) + 1, 0);
     if (json_object_update(closing, place) != 0)
         mem_exhausted();
-    trace_json_set(place, TRACE_PART_KEY, json_integer((json_int_t)index + 1));
+    json_put(place, TRACE_PART_KEY, json_integer((json_int_t)index + 1));
     counter_text_init_with(&text, &counter->kind, place);
     for (size_t i = 0; i < counter->points.count; i++) {
         struct counter_point point = counter->points.items[i];

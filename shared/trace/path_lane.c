@@ -12,12 +12,11 @@
 static json_t *event_of(const struct build *build, const struct step *step,
                         const struct critical_step *item)
 {
-    return trace_json_checked(json_pack(
-        "{so ss ss si si sI sI s{sI sI}}", "name", trace_json_text(step->name), "cat",
-        "critical_path", "ph", "X", "pid", trace_build_pid(build_host_of(build, step->first)),
-        "tid", PATH_LANE_TID, "ts", (json_int_t)step->start_us, "dur",
-        (json_int_t)(step->end_us - step->start_us), "args", "step", (json_int_t)step->first + 1,
-        "gain_us", (json_int_t)item->gain_us));
+    return json_checked(json_pack(
+        "{so ss ss si si sI sI s{sI sI}}", "name", json_of_text(step->name), "cat", "critical_path",
+        "ph", "X", "pid", trace_build_pid(build_host_of(build, step->first)), "tid", PATH_LANE_TID,
+        "ts", (json_int_t)step->start_us, "dur", (json_int_t)(step->end_us - step->start_us),
+        "args", "step", (json_int_t)step->first + 1, "gain_us", (json_int_t)item->gain_us));
 }
 
 /* A pipelined step is drawn only up to where the next one starts. */
@@ -29,15 +28,15 @@ static void join(json_t *earlier, json_t *later)
 
     json_integer_set(length, MAX_OF(MIN_OF(json_integer_value(length), room), 0));
     /* Perfetto refuses an id on a slice that no arrow touches. */
-    trace_json_set(earlier, "bind_id", json_integer(FLOW_ID));
-    trace_json_set(later, "bind_id", json_integer(FLOW_ID));
-    trace_json_set(earlier, "flow_out", json_true());
-    trace_json_set(later, "flow_in", json_true());
+    json_put(earlier, "bind_id", json_integer(FLOW_ID));
+    json_put(later, "bind_id", json_integer(FLOW_ID));
+    json_put(earlier, "flow_out", json_true());
+    json_put(later, "flow_in", json_true());
 }
 
 json_t *path_lane_events(const struct build *build)
 {
-    json_t *events = trace_json_checked(json_array()), *previous = NULL;
+    json_t *events = json_checked(json_array()), *previous = NULL;
     struct steps steps;
     struct graph graph;
     struct critical_path path;
@@ -55,7 +54,7 @@ json_t *path_lane_events(const struct build *build)
         json_t *event = event_of(build, &steps.items[item->step], item);
         if (previous)
             join(previous, event);
-        trace_json_append(events, event);
+        json_push(events, event);
         previous = event;
     }
     critical_path_free(&path);

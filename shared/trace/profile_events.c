@@ -60,7 +60,7 @@ static void write_text(struct tables *tables, const char *text)
     const char *valid = pool_intern(&tables->texts, buffer_text(&tables->row));
     uint32_t index = map_get(&tables->index_by_text, (uintptr_t)valid);
     if (index == MAP_ABSENT) {
-        json_t *string = trace_json_text(valid);
+        json_t *string = json_of_text(valid);
 
         index = tables->text_count++;
         map_put(&tables->index_by_text, (uintptr_t)valid, index);

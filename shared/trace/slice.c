@@ -75,7 +75,6 @@ struct slice_maker {
     const struct build *build;
     json_t *event;
     json_t *name, *pid, *tid, *start, *length; /* the event's own */
-    json_t *argument;
     json_t *values[FIELD_COUNT];
     uint32_t present; /* a bit for each field that this program has */
     /* An args object for each set of fields met so far. They all share `values`. */
@@ -119,18 +118,17 @@ struct slice_maker *slice_maker_open(const struct build *build)
 
     maker->build = build;
     maker->event =
-        trace_json_checked(json_pack("{ss ss ss si si si si}", "name", "", "cat", "process", "ph",
-                                     "X", "pid", TRACE_BUILD_PID, "tid", 0, "ts", 0, "dur", 0));
+        json_checked(json_pack("{ss ss ss si si si si}", "name", "", "cat", "process", "ph", "X",
+                               "pid", TRACE_BUILD_PID, "tid", 0, "ts", 0, "dur", 0));
     maker->name = json_object_get(maker->event, "name");
     maker->pid = json_object_get(maker->event, "pid");
     maker->tid = json_object_get(maker->event, "tid");
     maker->start = json_object_get(maker->event, "ts");
     maker->length = json_object_get(maker->event, "dur");
-    maker->argument = trace_json_text("");
-    maker->shapes = trace_json_checked(json_array());
+    maker->shapes = json_checked(json_array());
     for (size_t i = 0; i < FIELD_COUNT; i++) {
-        maker->values[i] = trace_json_checked(blank_value(fields[i].type));
-        maker->spare_strings[i] = trace_json_checked(json_array());
+        maker->values[i] = json_checked(blank_value(fields[i].type));
+        maker->spare_strings[i] = json_checked(json_array());
     }
     return maker;
 }
@@ -142,7 +140,6 @@ void slice_maker_close(struct slice_maker *maker)
         json_decref(maker->spare_strings[i]);
     }
     json_decref(maker->event);
-    json_decref(maker->argument);
     json_decref(maker->shapes);
     map_free(&maker->shape_by_fields);
     buffer_free(&maker->scratch);
@@ -196,8 +193,8 @@ static json_t *resize_list(struct slice_maker *maker, enum field field, size_t c
         json_array_remove(list, size - 1);
     for (size_t size = json_array_size(list); size < count; size++) {
         if (size == json_array_size(spare))
-            trace_json_append(spare, json_string(""));
-        trace_json_append(list, json_incref(json_array_get(spare, size)));
+            json_push(spare, json_string(""));
+        json_push(list, json_incref(json_array_get(spare, size)));
     }
     return list;
 }
@@ -221,9 +218,8 @@ static void set_usage(struct slice_maker *maker, const struct program *program)
     for (uint32_t i = 0; i < program->point_count; i++) {
         const struct usage_point *point = &program->points[i];
 
-        trace_json_append(usage,
-                          json_pack("[III]", (json_int_t)point->time_us, (json_int_t)point->cpu_us,
-                                    (json_int_t)point->rss_bytes));
+        json_push(usage, json_pack("[III]", (json_int_t)point->time_us, (json_int_t)point->cpu_us,
+                                   (json_int_t)point->rss_bytes));
     }
 }
 
@@ -272,38 +268,31 @@ static json_t *args_of_present_fields(struct slice_maker *maker)
     if (known != MAP_ABSENT)
         return json_array_get(maker->shapes, known);
 
-    json_t *args = trace_json_checked(json_object());
+    json_t *args = json_checked(json_object());
     for (size_t i = 0; i < FIELD_COUNT; i++)
         if (maker->present >> i & 1)
-            trace_json_set(args, fields[i].key, json_incref(maker->values[i]));
+            json_put(args, fields[i].key, json_incref(maker->values[i]));
     map_put(&maker->shape_by_fields, maker->present, (uint32_t)json_array_size(maker->shapes));
-    trace_json_append(maker->shapes, args);
+    json_push(maker->shapes, args);
     return args;
 }
 
-/* Arguments are most of a trace's bytes, and nearly all need no escape. Those are copied, which is
- * several times as fast as Jansson's decoding of each character. */
-static void write_argument(struct slice_maker *maker, const char *arg, struct sink *sink)
+static void write_argv(struct slice_maker *maker, const struct program *program, struct sink *sink)
 {
-    size_t length = strlen(arg);
-    bool plain = true;
+    const char *arg = program->argv;
 
-    for (size_t i = 0; i < length; i++)
-        plain &= (signed char)arg[i] >= ' ' && arg[i] != '"' && arg[i] != '\\';
-    if (plain) {
-        sink_add(sink, "\"");
-        sink_add(sink, arg);
-        sink_add(sink, "\"");
-    } else {
-        store_text(maker, maker->argument, arg);
-        sink_add_json(sink, maker->argument);
+    buffer_truncate(&maker->scratch, 0);
+    for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg)) {
+        if (i > 0)
+            buffer_add_char(&maker->scratch, ',');
+        json_add_string(&maker->scratch, arg, 0);
     }
+    sink_add(sink, buffer_text(&maker->scratch));
 }
 
 void slice_maker_write(struct slice_maker *maker, uint32_t index, int64_t tid, struct sink *sink)
 {
     const struct program *program = &maker->build->programs.items[index];
-    const char *arg = program->argv;
 
     store_text(maker, maker->name, program->name);
     json_integer_set(maker->pid, trace_build_pid(build_host_of(maker->build, index)));
@@ -316,10 +305,6 @@ void slice_maker_write(struct slice_maker *maker, uint32_t index, int64_t tid, s
     sink_add(sink, ",\"args\":{");
     sink_add_members(sink, args_of_present_fields(maker));
     sink_add(sink, ",\"argv\":[");
-    for (uint32_t i = 0; i < program->argc; i++, arg = program_next_arg(arg)) {
-        if (i > 0)
-            sink_add(sink, ",");
-        write_argument(maker, arg, sink);
-    }
+    write_argv(maker, program, sink);
     sink_add(sink, "]}}");
 }

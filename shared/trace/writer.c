@@ -43,7 +43,7 @@ static void write_event(struct writer *writer, const json_t *event)
 
 static void write_new_event(struct writer *writer, json_t *event)
 {
-    write_event(writer, trace_json_checked(event));
+    write_event(writer, json_checked(event));
     json_decref(event);
 }
 
@@ -81,7 +81,7 @@ static void write_host_label(struct writer *writer, int pid, const struct part *
                              const char *suffix, json_int_t order)
 {
     char *name = mem_printf("%s%s", part_host_name(part), suffix);
-    json_t *valid = trace_json_text(name);
+    json_t *valid = json_of_text(name);
 
     write_label(writer, "process", pid, pid, json_string_value(valid), order);
     json_decref(valid);
@@ -139,7 +139,7 @@ static void write_kernel_labels(struct writer *writer)
 
     for (size_t i = 0; i < lanes->names.count; i++) {
         int64_t tid = writer->first_kernel_tid + (int64_t)i;
-        json_t *name = trace_json_text(lanes->names.items[i]);
+        json_t *name = json_of_text(lanes->names.items[i]);
 
         write_label(writer, "thread", TRACE_BUILD_PID, tid, json_string_value(name), tid);
         json_decref(name);

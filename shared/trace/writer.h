@@ -5,8 +5,6 @@
 #include "shared/base/progress.h"
 #include "shared/model/build.h"
 
-#define TRACE_FORMAT_VERSION 1
-
 /* Writes the whole trace to `fd`, which stays open, compressed if `gzip`. `path` is for messages.
  * Memory use beyond the model is a few bytes a program. `progress` may be NULL. */
 bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
