@@ -35,7 +35,7 @@ $(BUILD)/obj/tool/%.o: %.c
 	$(COMPILE) $(SANITIZE) -c $< -o $@
 
 # The assembler embeds these, so the compiler does not list them.
-$(call objects,tool,cli/views/page.c): $(wildcard cli/views/page/*)
+$(call objects,tool,cli/views/page/page.c): $(wildcard cli/views/page/assets/*)
 
 $(BUILD)/obj/tool.a: $(call objects,tool,$(SHARED_SOURCES) $(CLI_SOURCES))
 	$(RM) $@

@@ -5,7 +5,7 @@
 #include "cli/input/load.h"
 #include "cli/kernel/input.h"
 #include "cli/message.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "cli/views/cpu_chart.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* proctrace diff: what got slower or bigger between two builds. */
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
-#include "cli/views/destination.h"
 #include "cli/views/diff_view.h"
 
 #include <math.h>

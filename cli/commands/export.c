@@ -1,10 +1,10 @@
 /* proctrace export: a trace for the systems that keep a history of builds. */
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/export/csv.h"
 #include "cli/export/otlp.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
-#include "cli/views/destination.h"
 #include "shared/base/path.h"
 
 #include <stdlib.h>

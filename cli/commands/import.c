@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/kernel/input.h"
 #include "cli/message.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "shared/session/output.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
-#include "cli/progress.h"
-#include "cli/views/report_parts.h"
+#include "cli/progress_line.h"
+#include "cli/views/report/invocations.h"
 #include "shared/base/units.h"
 #include "shared/session/output.h"
 

@@ -3,7 +3,7 @@
 #include "cli/input/load.h"
 #include "cli/message.h"
 #include "cli/pprof/export.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "cli/symbols/symbolize.h"
 
 #include <stdlib.h>

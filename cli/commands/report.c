@@ -1,12 +1,12 @@
 /* proctrace report: where a build's time and memory went, and what to do about it. */
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/input/load.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "cli/symbols/symbolize.h"
-#include "cli/views/destination.h"
-#include "cli/views/page.h"
-#include "cli/views/report_document.h"
-#include "cli/views/report_json.h"
+#include "cli/views/page/page.h"
+#include "cli/views/report/report_document.h"
+#include "cli/views/report/report_json.h"
 
 #include <stdlib.h>
 #include <string.h>

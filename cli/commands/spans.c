@@ -3,7 +3,7 @@
 #include "cli/kernel/input.h"
 #include "cli/kernel/spans_output.h"
 #include "cli/message.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "shared/base/path.h"
 
 #include <inttypes.h>

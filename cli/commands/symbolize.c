@@ -4,7 +4,7 @@
 #include "cli/input/listing.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "cli/symbols/library/debuginfod.h"
 #include "shared/session/output.h"
 

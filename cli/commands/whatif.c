@@ -1,9 +1,9 @@
 /* proctrace whatif: predicts a build's time and memory with other jobs and cores. */
-#include "cli/views/whatif.h"
+#include "cli/views/whatif_view.h"
 
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/input/load.h"
-#include "cli/views/destination.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/doctor/view.h"
 
-#include "cli/views/document_screen.h"
+#include "cli/views/document/screen.h"
 #include "cli/views/json.h"
 #include "shared/base/text.h"
 

@@ -3,7 +3,7 @@
 #include "cli/input/listing.h"
 #include "cli/input/reader.h"
 #include "cli/message.h"
-#include "cli/progress.h"
+#include "cli/progress_line.h"
 #include "shared/assembly/assemble.h"
 #include "shared/base/path.h"
 #include "shared/model/activity.h"

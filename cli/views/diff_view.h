@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/diff/diff.h"
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 
 void diff_write_document(FILE *out, enum format format, const struct diff *diff,
                          const struct gate *gate);

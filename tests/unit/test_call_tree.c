@@ -1,5 +1,5 @@
 #include "cli/analysis/report/report.h"
-#include "cli/views/page_data.h"
+#include "cli/views/page/page_data.h"
 #include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"

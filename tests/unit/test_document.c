@@ -1,7 +1,7 @@
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 #include "cli/views/json.h"
-#include "cli/views/report_ranking.h"
-#include "cli/views/report_series.h"
+#include "cli/views/report/series.h"
+#include "shared/base/ranking.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/views/summary.h"
+#include "cli/views/report/summary.h"
 #include "shared/base/units.h"
 #include "shared/model/naming/naming.h"
 #include "tests/unit/model_support.h"

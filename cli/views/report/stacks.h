@@ -2,6 +2,6 @@
 #pragma once
 
 #include "cli/analysis/report/report.h"
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 
 void tables_add_functions(struct document *document, const struct report *report, size_t rows);

@@ -1,4 +1,4 @@
-/* page_data: the report as the JSON that the page's script reads. page/data.js has its types. */
+/* page_data: the report as the JSON that the page's script reads. assets/data.js has its types. */
 #pragma once
 
 #include "cli/analysis/report/report.h"

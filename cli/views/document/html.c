@@ -1,5 +1,5 @@
 /* A document as a plain page, with no script and no use of the network. */
-#include "cli/views/document_style.h"
+#include "cli/views/document/style.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The table of a trace that has counters and no programs. */
-#include "cli/views/report_series.h"
-#include "cli/views/report_tables.h"
+#include "cli/views/report/series.h"
+#include "cli/views/report/tables.h"
 #include "shared/base/units.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* A document in GitHub's Markdown. */
-#include "cli/views/document_style.h"
+#include "cli/views/document/style.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-#include "cli/views/report_json.h"
+#include "cli/views/report/report_json.h"
 
 #include "cli/analysis/diff/step_key.h"
 #include "cli/views/json.h"
-#include "cli/views/report_parts.h"
+#include "cli/views/report/invocations.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
-#include "cli/views/report_tables.h"
+#include "cli/views/report/tables.h"
 
 #include "cli/analysis/findings/holders.h"
-#include "cli/views/report_head.h"
-#include "cli/views/report_ranking.h"
+#include "cli/views/report/head.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/base/ranking.h"
 #include "shared/base/units.h"
 #include "shared/model/merge/parts.h"
 

@@ -1,4 +1,4 @@
-#include "cli/views/report_ranking.h"
+#include "shared/base/ranking.h"
 
 #include <stdlib.h>
 

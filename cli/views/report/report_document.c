@@ -1,9 +1,9 @@
-#include "cli/views/report_document.h"
+#include "cli/views/report/report_document.h"
 
-#include "cli/views/report_head.h"
-#include "cli/views/report_parts.h"
-#include "cli/views/report_stacks.h"
-#include "cli/views/report_tables.h"
+#include "cli/views/report/head.h"
+#include "cli/views/report/invocations.h"
+#include "cli/views/report/stacks.h"
+#include "cli/views/report/tables.h"
 
 #define INDENT "  "
 

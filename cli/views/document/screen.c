@@ -1,4 +1,4 @@
-#include "cli/views/document_screen.h"
+#include "cli/views/document/screen.h"
 
 #include "shared/base/text.h"
 

@@ -1,5 +1,5 @@
 /* A document for a terminal or a pipe. */
-#include "cli/views/document_style.h"
+#include "cli/views/document/style.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* destination: the --format and --output options of the commands that answer a question. */
 #pragma once
 
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 
 #define OPTION_SPEC_FORMAT                                                                  \
     {                                                                                       \

@@ -1,4 +1,4 @@
-/* progress: a line on the terminal while a long job runs. */
+/* progress_line: a line on the terminal while a long job runs. */
 #pragma once
 
 #include "shared/base/progress.h"

@@ -1,8 +1,8 @@
-/* document_style: what each format of a document implements. All text is printable by now. */
+/* style: what each format of a document implements. All text is printable by now. */
 #pragma once
 
-#include "cli/views/document.h"
-#include "cli/views/document_screen.h"
+#include "cli/views/document/document.h"
+#include "cli/views/document/screen.h"
 #include "shared/base/pool.h"
 
 enum block {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/analysis/report/report.h"
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 
 /* Steps, programs, the critical path, and who held the memory at its peak. */
 void tables_add(struct document *document, const struct report *report, size_t rows);

@@ -1,4 +1,4 @@
-#include "cli/views/page_columns.h"
+#include "cli/views/page/page_writer.h"
 
 #include "shared/base/hash.h"
 #include "shared/base/text.h"

@@ -1,4 +1,4 @@
-#include "cli/views/document_style.h"
+#include "cli/views/document/style.h"
 #include "shared/base/text.h"
 
 #include <stdarg.h>

@@ -1,6 +1,6 @@
-#include "cli/views/report_parts.h"
+#include "cli/views/report/invocations.h"
 
-#include "cli/views/report_ranking.h"
+#include "shared/base/ranking.h"
 #include "shared/base/units.h"
 #include "shared/model/merge/parts.h"
 

@@ -1,8 +1,8 @@
-#include "cli/views/page_data.h"
+#include "cli/views/page/page_data.h"
 
 #include "cli/analysis/findings/holders.h"
-#include "cli/views/page_columns.h"
-#include "cli/views/report_ranking.h"
+#include "cli/views/page/page_writer.h"
+#include "shared/base/ranking.h"
 #include "shared/base/text.h"
 #include "shared/model/counter_names.h"
 #include "shared/model/merge/parts.h"

@@ -1,4 +1,4 @@
-#include "cli/views/whatif.h"
+#include "cli/views/whatif_view.h"
 
 #include "cli/views/json.h"
 #include "shared/base/units.h"

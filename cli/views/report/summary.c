@@ -1,8 +1,8 @@
-#include "cli/views/summary.h"
+#include "cli/views/report/summary.h"
 
-#include "cli/views/document_screen.h"
-#include "cli/views/report_head.h"
-#include "cli/views/report_ranking.h"
+#include "cli/views/document/screen.h"
+#include "cli/views/report/head.h"
+#include "shared/base/ranking.h"
 #include "shared/base/text.h"
 #include "shared/base/units.h"
 

@@ -1,7 +1,7 @@
-#include "cli/views/report_stacks.h"
+#include "cli/views/report/stacks.h"
 
-#include "cli/views/document_screen.h"
-#include "cli/views/report_ranking.h"
+#include "cli/views/document/screen.h"
+#include "shared/base/ranking.h"
 #include "shared/base/text.h"
 #include "shared/base/units.h"
 

@@ -1,9 +1,9 @@
-#include "cli/views/page.h"
+#include "cli/views/page/page.h"
 
-#include "cli/views/page_data.h"
+#include "cli/views/page/page_data.h"
 
 /* The assembler finds these files from the top of the repository, where make runs. */
-#define FILE_BYTES(name) ".incbin \"cli/views/page/" name "\"\n"
+#define FILE_BYTES(name) ".incbin \"cli/views/page/assets/" name "\"\n"
 #define EMBED(symbol, files)                                                                      \
     __asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol ":\n" files \
             ".byte 0\n.popsection");                                                              \

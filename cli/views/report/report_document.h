@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/report/report.h"
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 
 /* `source` is the trace's path, and `rows` limits each table. */
 void report_write_document(FILE *out, enum format format, const struct report *report,

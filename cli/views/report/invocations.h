@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/report/report.h"
-#include "cli/views/document.h"
+#include "cli/views/document/document.h"
 #include "cli/views/json.h"
 
 /* Of many, it lists those that failed and the longest. Nothing unless the build is merged. */

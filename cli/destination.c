@@ -1,4 +1,4 @@
-#include "cli/views/destination.h"
+#include "cli/destination.h"
 
 #include "shared/base/path.h"
 

@@ -1,4 +1,4 @@
-#include "cli/views/report_series.h"
+#include "cli/views/report/series.h"
 
 #include <math.h>
 
