@@ -1,6 +1,6 @@
 /* proctrace import: turns an LTTng kernel trace into a proctrace trace. */
-#include "cli/kernel/import.h"
 #include "cli/command.h"
+#include "cli/kernel/import/importer.h"
 #include "cli/kernel/input.h"
 #include "cli/message.h"
 #include "cli/progress_line.h"

@@ -68,9 +68,3 @@ enum kernel_event_kind kernel_event_classify(const char *name, size_t length,
                                              enum span_class *span_class, const char **text);
 /* Words what was lost or skipped as one line. False if nothing was. */
 bool kernel_input_warning(const struct kernel_input_facts *facts, struct error *warning);
-/* Reads the text of babeltrace 1 or 2. `name` is for messages. */
-bool kernel_read_text(int fd, const char *name, const struct kernel_sink *sink,
-                      struct kernel_input_facts *facts, struct error *err);
-/* Reads every CTF trace under the folder, merged by time. */
-bool kernel_read_ctf(const char *folder, const struct kernel_sink *sink,
-                     struct kernel_input_facts *facts, struct error *err);

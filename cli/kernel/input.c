@@ -1,5 +1,8 @@
 #include "cli/kernel/input.h"
 
+#include "cli/kernel/ctf_folder.h"
+#include "cli/kernel/text/reader.h"
+
 #include <ctype.h>
 #include <fcntl.h>
 #include <string.h>

@@ -6,7 +6,5 @@
 /* Reads a folder as CTF, and a file or "-" as babeltrace's text. Zeroes `facts` first. */
 bool kernel_read(const char *path, const struct kernel_sink *sink, struct kernel_input_facts *facts,
                  struct error *err);
-/* Whether there is a CTF trace in the folder or under it. It needs no libbabeltrace2. */
-bool kernel_folder_has_ctf(const char *folder);
 /* Whether the path holds CTF or begins like babeltrace's text. It takes nothing out of a pipe. */
 bool kernel_recognizes(const char *path);

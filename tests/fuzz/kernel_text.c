@@ -1,5 +1,6 @@
 /* Any text is refused with a reason or gives well-formed events, whose spans nest. */
-#include "cli/kernel/spans.h"
+#include "cli/kernel/span_tracker.h"
+#include "cli/kernel/text/reader.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

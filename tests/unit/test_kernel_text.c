@@ -1,4 +1,5 @@
-#include "cli/kernel/spans.h"
+#include "cli/kernel/span_tracker.h"
+#include "cli/kernel/text/reader.h"
 #include "shared/base/buffer.h"
 #include "tests/unit/unit.h"
 

@@ -34,14 +34,14 @@ static bool attach_shared(struct debug_info *info, const struct elf_file *file,
     return info->shared;
 }
 
-static void add_spans(struct spans *spans, Dwarf_Die *die, size_t index)
+static void add_ranges(struct address_ranges *ranges, Dwarf_Die *die, size_t index)
 {
     Dwarf_Addr base, start, end;
 
     /* Linkers leave the code that they dropped at address 0 or 1. */
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
         if (start > 1 && start < end)
-            *ARRAY_PUSH(spans) = (struct span){start, end, .rank = index, .index = index};
+            *ARRAY_PUSH(ranges) = (struct address_range){start, end, .rank = index, .index = index};
 }
 
 static const char *text_of(Dwarf_Die *die, unsigned name)
@@ -92,11 +92,11 @@ static void index_units(struct debug_info *info, const struct elf_file *file)
 
         bool is_split = type == DW_UT_skeleton && find_split(file, &root, &split);
         info->lacks_units |= type == DW_UT_skeleton && !is_split;
-        add_spans(&info->unit_spans, &root, info->units.count);
+        add_ranges(&info->unit_ranges, &root, info->units.count);
         *ARRAY_PUSH(&info->units) = (struct debug_unit){root, .contents = is_split ? split : root};
     }
-    info->is_damaged = status < 0 || info->unit_spans.count == 0;
-    spans_sort(&info->unit_spans);
+    info->is_damaged = status < 0 || info->unit_ranges.count == 0;
+    address_ranges_sort(&info->unit_ranges);
 }
 
 void debug_info_open(struct debug_info *info, const struct elf_file *file,
@@ -125,7 +125,7 @@ static void index_functions(struct debug_info *info, struct debug_unit *unit, Dw
         size_t before = unit->functions.count;
 
         if (dwarf_tag(&die) == DW_TAG_subprogram)
-            add_spans(&unit->functions, &die, info->functions.count);
+            add_ranges(&unit->functions, &die, info->functions.count);
         if (unit->functions.count > before)
             *ARRAY_PUSH(&info->functions) = die;
         index_functions(info, unit, &die, depth + 1);
@@ -137,14 +137,14 @@ static bool find_function(struct debug_info *info, struct debug_unit *unit, uint
 {
     if (!unit->indexed) {
         index_functions(info, unit, &unit->contents, 0);
-        spans_sort(&unit->functions);
+        address_ranges_sort(&unit->functions);
         unit->indexed = true;
     }
 
-    const struct span *span = spans_find(&unit->functions, address);
-    if (span)
-        *function = info->functions.items[span->index];
-    return span;
+    const struct address_range *range = address_ranges_find(&unit->functions, address);
+    if (range)
+        *function = info->functions.items[range->index];
+    return range;
 }
 
 /* Finds the call that was inlined at the address, directly in `scope` or in a block of it. */
@@ -231,8 +231,8 @@ static struct frame_name place_of_call(struct debug_info *info, struct debug_uni
 size_t debug_info_find(struct debug_info *info, uint64_t address,
                        struct frame_name names[MAX_INLINE_DEPTH])
 {
-    const struct span *span = spans_find(&info->unit_spans, address);
-    struct debug_unit *unit = span ? &info->units.items[span->index] : NULL;
+    const struct address_range *range = address_ranges_find(&info->unit_ranges, address);
+    struct debug_unit *unit = range ? &info->units.items[range->index] : NULL;
     Dwarf_Die scopes[MAX_INLINE_DEPTH];
     size_t count = 1;
 
@@ -255,7 +255,7 @@ void debug_info_close(struct debug_info *info)
     for (size_t i = 0; i < info->units.count; i++)
         free(info->units.items[i].functions.items);
     free(info->units.items);
-    free(info->unit_spans.items);
+    free(info->unit_ranges.items);
     free(info->functions.items);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared);

@@ -1,4 +1,4 @@
-#include "cli/kernel/import_usage.h"
+#include "cli/kernel/import/usage.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-/* import_lanes: the lanes of a kernel trace's CPUs and threads, and how busy each CPU was. */
+/* lane_maker: the lanes of a kernel trace's CPUs and threads, and how busy each CPU was. */
 #pragma once
 
-#include "cli/kernel/spans.h"
+#include "cli/kernel/span_tracker.h"
 #include "shared/base/buffer.h"
 #include "shared/model/build.h"
 

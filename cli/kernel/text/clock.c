@@ -1,4 +1,4 @@
-#include "cli/kernel/text_time.h"
+#include "cli/kernel/text/clock.h"
 
 #include <time.h>
 

@@ -1,9 +1,9 @@
-/* spans_output: the schedN.json files. They are written at the end, so that bad input leaves the
+/* output: the schedN.json files. They are written at the end, so that bad input leaves the
  * old ones as they were. */
 #pragma once
 
-#include "cli/kernel/map_file.h"
-#include "cli/kernel/spans.h"
+#include "cli/kernel/span_tracker.h"
+#include "cli/kernel/spans/scheduler_map.h"
 #include "shared/base/buffer.h"
 
 struct spans_output {

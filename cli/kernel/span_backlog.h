@@ -1,4 +1,4 @@
-/* spans_backlog: a CPU's events before its first switch, which alone tells whose they are. That may
+/* span_backlog: a CPU's events before its first switch, which alone tells whose they are. That may
  * never come, so a long backlog moves to a temporary file. All zeros is an empty one. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* import_background: tells a build from all else that a kernel trace saw on the machine. */
+/* background: tells a build from all else that a kernel trace saw on the machine. */
 #pragma once
 
 #include "shared/model/build.h"

@@ -1,4 +1,4 @@
-#include "cli/kernel/import_lanes.h"
+#include "cli/kernel/import/lane_maker.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

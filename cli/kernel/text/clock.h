@@ -1,4 +1,4 @@
-/* text_time: the time at the start of a line of babeltrace's text. */
+/* clock: the time at the start of a line of babeltrace's text. */
 #pragma once
 
 #include "shared/base/common.h"

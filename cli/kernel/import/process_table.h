@@ -1,9 +1,9 @@
-/* import_processes: the programs of a kernel trace, from its forks, execs, exits and switches.
+/* process_table: the programs of a kernel trace, from its forks, execs, exits and switches.
  * Times are nanoseconds since the start of the trace. */
 #pragma once
 
-#include "cli/kernel/import_usage.h"
-#include "cli/kernel/spans.h"
+#include "cli/kernel/import/usage.h"
+#include "cli/kernel/span_tracker.h"
 
 /* Set `build` and zero the rest. */
 struct process_table {

@@ -1,9 +1,8 @@
-/* Reads lines of the form "[TIME] (+DELTA) HOST EVENT: { cpu_id = C }, { CONTEXT }, { PAYLOAD }".
- */
-#include "cli/kernel/event.h"
-#include "cli/kernel/text_fields.h"
-#include "cli/kernel/text_lines.h"
-#include "cli/kernel/text_time.h"
+#include "cli/kernel/text/reader.h"
+
+#include "cli/kernel/text/clock.h"
+#include "cli/kernel/text/fields.h"
+#include "cli/kernel/text/lines.h"
 
 #include <stdio.h>
 #include <stdlib.h>

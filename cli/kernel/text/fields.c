@@ -1,5 +1,5 @@
 /* Each skip_ function returns what follows the thing it names, or NULL if that is malformed. */
-#include "cli/kernel/text_fields.h"
+#include "cli/kernel/text/fields.h"
 
 #include "cli/kernel/event.h"
 

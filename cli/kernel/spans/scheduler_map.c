@@ -1,7 +1,7 @@
-#include "cli/kernel/map_file.h"
+#include "cli/kernel/spans/scheduler_map.h"
 
-#include "cli/kernel/text_fields.h"
-#include "cli/kernel/text_lines.h"
+#include "cli/kernel/text/fields.h"
+#include "cli/kernel/text/lines.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,9 @@
-/* import: turns the events of a kernel trace into a build. docs/import.md describes the result. */
+/* importer: turns the events of a kernel trace into a build. docs/import.md describes the result.
+ */
 #pragma once
 
-#include "cli/kernel/import_lanes.h"
-#include "cli/kernel/import_processes.h"
+#include "cli/kernel/import/lane_maker.h"
+#include "cli/kernel/import/process_table.h"
 
 /* It points to itself, so it must not move. */
 struct importer {

@@ -1,6 +1,6 @@
-#include "cli/kernel/import_processes.h"
+#include "cli/kernel/import/process_table.h"
 
-#include "cli/kernel/import_background.h"
+#include "cli/kernel/import/background.h"
 #include "shared/model/naming/naming.h"
 #include "shared/model/sorting.h"
 

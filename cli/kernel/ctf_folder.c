@@ -1,7 +1,7 @@
-/* Finds CTF traces, and hands them to the private library that reads them. */
+#include "cli/kernel/ctf_folder.h"
+
 #include "cli/install.h"
 #include "cli/kernel/ctf/reader.h"
-#include "cli/kernel/input.h"
 #include "shared/base/hash.h"
 #include "shared/base/pool.h"
 

@@ -1,4 +1,4 @@
-/* import_usage: the CPU time of programs, from the stretches that their threads ran. */
+/* usage: the CPU time of programs, from the stretches that their threads ran. */
 #pragma once
 
 #include "shared/model/build.h"

@@ -1,4 +1,4 @@
-#include "cli/kernel/spans_output.h"
+#include "cli/kernel/spans/output.h"
 
 #include "shared/base/json_value.h"
 

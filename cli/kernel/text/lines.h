@@ -1,4 +1,4 @@
-/* text_lines: the lines of a file or a pipe, read in fixed memory. */
+/* lines: the lines of a file or a pipe, read in fixed memory. */
 #pragma once
 
 #include "shared/base/error.h"

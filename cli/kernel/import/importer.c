@@ -1,4 +1,4 @@
-#include "cli/kernel/import.h"
+#include "cli/kernel/import/importer.h"
 
 #include "shared/model/activity.h"
 #include "shared/model/bounds.h"

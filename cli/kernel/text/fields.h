@@ -1,4 +1,4 @@
-/* text_fields: the groups at the end of a line of babeltrace's text, "{ name = value, ... }, ...".
+/* fields: the groups at the end of a line of babeltrace's text, "{ name = value, ... }, ...".
  */
 #pragma once
 

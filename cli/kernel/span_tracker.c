@@ -1,6 +1,6 @@
-#include "cli/kernel/spans.h"
+#include "cli/kernel/span_tracker.h"
 
-#include "cli/kernel/spans_backlog.h"
+#include "cli/kernel/span_backlog.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "cli/kernel/text_lines.h"
+#include "cli/kernel/text/lines.h"
 
 #include "shared/base/memory.h"
 

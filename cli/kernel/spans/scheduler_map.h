@@ -1,4 +1,4 @@
-/* map_file: the file of "SCHEDULER TID" lines that says which threads to follow. */
+/* scheduler_map: the file of "SCHEDULER TID" lines that says which threads to follow. */
 #pragma once
 
 #include "shared/base/error.h"

@@ -1,4 +1,5 @@
-/* spans: what each thread did in each of its slices, the stretches that it spent on a CPU. */
+/* span_tracker: what each thread did in each of its slices, the stretches that it spent on a CPU.
+ */
 #pragma once
 
 #include "cli/kernel/event.h"

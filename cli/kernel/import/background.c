@@ -1,4 +1,4 @@
-#include "cli/kernel/import_background.h"
+#include "cli/kernel/import/background.h"
 
 #include "shared/base/path.h"
 #include "shared/model/naming/naming.h"

@@ -1,4 +1,4 @@
-#include "cli/kernel/spans_backlog.h"
+#include "cli/kernel/span_backlog.h"
 
 #include <stdlib.h>
 #include <unistd.h>
