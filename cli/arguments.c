@@ -145,3 +145,11 @@ bool arguments_number(const char *name, const char *text, double *number, struct
         return error_set(err, "bad value '%s' for --%s: it must be a number", text, name);
     return true;
 }
+
+bool arguments_whole_number(const char *text, int64_t least, int64_t most, int64_t *number)
+{
+    char *end;
+
+    *number = strtoll(text, &end, 10);
+    return end != text && !*end && least <= *number && *number <= most;
+}

@@ -16,3 +16,5 @@ enum parse_result arguments_parse(const struct command *command, int argc, char 
                                   struct arguments *arguments, struct error *err);
 /* Reads the value of the option `name` as a finite number. */
 bool arguments_number(const char *name, const char *text, double *number, struct error *err);
+/* False unless the text is a whole number within the bounds. The caller says what it wanted. */
+bool arguments_whole_number(const char *text, int64_t least, int64_t most, int64_t *number);

@@ -4,30 +4,46 @@
 
 #include <string.h>
 
+/* A format's usual name comes first. */
 static const struct {
-    const char *name, *suffix;
     enum format format;
-} formats[] = {
-    {"text", ".txt", FORMAT_TEXT},        {"json", ".json", FORMAT_JSON},
-    {"markdown", ".md", FORMAT_MARKDOWN}, {"md", ".markdown", FORMAT_MARKDOWN},
-    {"html", ".html", FORMAT_HTML},       {"html", ".htm", FORMAT_HTML},
+    const char *name, *suffix;
+} names[] = {
+    {FORMAT_TEXT, "text", ".txt"},        {FORMAT_JSON, "json", ".json"},
+    {FORMAT_MARKDOWN, "markdown", ".md"}, {FORMAT_HTML, "html", ".html"},
+    {FORMAT_OTLP, "otlp", ".jsonl"},      {FORMAT_CSV, "csv", ".csv"},
+    {FORMAT_MARKDOWN, "md", ".markdown"}, {FORMAT_HTML, "html", ".htm"},
 };
 
-bool destination_choose(struct destination *destination, const char *format, const char *path,
-                        struct error *err)
+static bool reject_format(const char *format, unsigned offered, struct error *err)
+{
+    struct buffer list = {0};
+
+    for (size_t i = 0; offered; i++) {
+        if (!(offered & names[i].format))
+            continue;
+        offered &= ~(unsigned)names[i].format;
+        buffer_printf(&list, "%s%s", list.size == 0 ? "" : offered ? ", " : " or ", names[i].name);
+    }
+    error_format(err, "unknown format '%s': use %s", format, buffer_text(&list));
+    buffer_free(&list);
+    return false;
+}
+
+bool destination_choose(struct destination *destination, unsigned offered, const char *format,
+                        const char *path, struct error *err)
 {
     *destination = (struct destination){.path = path && strcmp(path, "-") != 0 ? path : NULL};
     if (path && !*path)
         return error_set(err, "the value of --output is empty");
-    for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
-        if (format ? strcmp(format, formats[i].name) == 0
-                   : path && path_has_suffix(path, formats[i].suffix)) {
-            destination->format = formats[i].format;
-            return true;
-        }
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        bool is_named = format ? strcmp(format, names[i].name) == 0
+                               : path && path_has_suffix(path, names[i].suffix);
+
+        if ((offered & names[i].format) && (is_named || (!format && !destination->format)))
+            destination->format = names[i].format;
     }
-    return !format ||
-           error_set(err, "unknown format '%s': use text, json, markdown or html", format);
+    return destination->format || reject_format(format, offered, err);
 }
 
 bool destination_open(struct destination *destination, struct error *err)

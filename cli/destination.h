@@ -1,12 +1,23 @@
-/* destination: the --format and --output options of the commands that answer a question. */
+/* destination: where and how a command writes its answer, by its --format and --output. */
 #pragma once
 
-#include "cli/views/document/document.h"
+#include "cli/views/format.h"
+#include "shared/base/error.h"
 
-#define OPTION_SPEC_FORMAT                                                                  \
+#include <stdio.h>
+
+/* The usual offers, each with its option. */
+#define REPORT_FORMATS (FORMAT_TEXT | FORMAT_JSON | FORMAT_MARKDOWN | FORMAT_HTML)
+#define OPTION_SPEC_REPORT_FORMATS                                                          \
     {                                                                                       \
         "format", 'f', "FORMAT", "text (default), json, markdown or html", .variable = NULL \
     }
+#define TEXT_OR_JSON (FORMAT_TEXT | FORMAT_JSON)
+#define OPTION_SPEC_TEXT_OR_JSON                                            \
+    {                                                                       \
+        "format", 'f', "FORMAT", "text (default) or json", .variable = NULL \
+    }
+
 #define OPTION_SPEC_OUTPUT                                                            \
     {                                                                                 \
         "output", 'o', "FILE", "Write here, not to standard output", .variable = NULL \
@@ -18,9 +29,10 @@ struct destination {
     FILE *file;
 };
 
-/* Each may be NULL. Without a format, the path's suffix decides. False means wrong usage. */
-bool destination_choose(struct destination *destination, const char *format, const char *path,
-                        struct error *err);
+/* `format` and `path` may be NULL. Without a format, the path's suffix decides, else the first that
+ * is offered. False means wrong usage. */
+bool destination_choose(struct destination *destination, unsigned offered, const char *format,
+                        const char *path, struct error *err);
 /* Open it only once the input has been read, so that a failure leaves an old file as it was. */
 bool destination_open(struct destination *destination, struct error *err);
 /* False if anything could not be written. */

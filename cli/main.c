@@ -90,7 +90,7 @@ static int dispatch(int argc, char **argv)
         return print_version();
 
     bool wants_help = asks_for_help(argv[1]);
-    if (wants_help && (argc == 2 || asks_for_help(argv[2]))) {
+    if (wants_help && (argc == 2 || asks_for_help(argv[2]) || strcmp(argv[2], "--version") == 0)) {
         help_print_overview(groups, ARRAY_LEN(groups));
         return STATUS_OK;
     }

@@ -1,6 +1,7 @@
 #include "cli/message.h"
 
 #include "shared/base/text.h"
+#include "shared/model/build.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,4 +18,10 @@ void message_print(const char *format, ...)
     text_add_printable(&line, text);
     fprintf(stderr, "proctrace: %s\n", buffer_text(&line));
     buffer_free(&line);
+}
+
+void message_print_warnings(const struct build *build)
+{
+    for (size_t i = 0; i < build->warnings.count; i++)
+        message_print("warning: %s", build->warnings.items[i]);
 }

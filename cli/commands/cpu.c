@@ -2,6 +2,7 @@
 #include "cli/kernel/cpu.h"
 #include "cli/analysis/cpu/cpu_of_build.h"
 #include "cli/arguments.h"
+#include "cli/destination.h"
 #include "cli/input/load.h"
 #include "cli/kernel/input.h"
 #include "cli/message.h"
@@ -27,7 +28,7 @@ static const struct option_spec options[] = {
                         .variable = NULL},
     [OPTION_NAMES] = {"names", 0, "A,B,...", "Also chart these programs, such as cc1,ld",
                       .variable = NULL},
-    [OPTION_FORMAT] = {"format", 'f', "FORMAT", "text (default) or json", .variable = NULL},
+    [OPTION_FORMAT] = OPTION_SPEC_TEXT_OR_JSON,
     {0},
 };
 
@@ -88,8 +89,7 @@ static bool show_build(const char *path, const struct cpu_request *request, bool
                                      error_set(err, "cannot chart '%s': %s", path, cause.message));
     if (done)
         print_share(&share, as_json, false);
-    for (size_t i = 0; i < build.warnings.count; i++)
-        message_print("warning: %s", build.warnings.items[i]);
+    message_print_warnings(&build);
     cpu_share_free(&share);
     build_free(&build);
     return done;
@@ -124,16 +124,14 @@ static int run_cpu(const struct arguments *arguments, struct error *err)
 {
     const char *refresh = arguments->values[OPTION_REFRESH];
     const char *names = arguments->values[OPTION_NAMES];
-    const char *format = arguments->values[OPTION_FORMAT];
-    bool as_json = format && strcmp(format, "json") == 0;
+    struct destination destination;
     const char *path = arguments->operands[0];
     double period_s = 1;
     struct pool pool = {0};
 
-    if (format && !as_json && strcmp(format, "text") != 0) {
-        error_format(err, "--format must be text or json, not '%s'", format);
+    if (!destination_choose(&destination, TEXT_OR_JSON, arguments->values[OPTION_FORMAT], NULL,
+                            err))
         return STATUS_USAGE;
-    }
     if (refresh && !arguments_number("refresh", refresh, &period_s, err))
         return STATUS_USAGE;
     if (period_s < SHORTEST_PERIOD_S) {
@@ -141,6 +139,7 @@ static int run_cpu(const struct arguments *arguments, struct error *err)
         return STATUS_FAILED;
     }
 
+    bool as_json = destination.format == FORMAT_JSON;
     struct cpu_request request = {
         .period_ns = llround(fmin(period_s, LONGEST_PERIOD_S) * NS_PER_S),
         .all_names = as_json && !names,

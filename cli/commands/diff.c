@@ -3,6 +3,7 @@
 #include "cli/destination.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "cli/views/diff_view.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static const struct option_spec options[] = {
                        "The total that --fail-above judges: cpu (default), wall or "
                        "memory",
                        .variable = NULL},
-    [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
+    [OPTION_FORMAT] = OPTION_SPEC_REPORT_FORMATS,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     {0},
 };
@@ -68,8 +69,8 @@ static bool parse_request(const struct arguments *arguments, struct request *req
     return (!request->has_limit ||
             parse_limit(values[OPTION_FAIL_ABOVE], &request->limit_percent, err)) &&
            (!values[OPTION_METRIC] || parse_metric(values[OPTION_METRIC], &request->metric, err)) &&
-           destination_choose(&request->destination, values[OPTION_FORMAT], values[OPTION_OUTPUT],
-                              err);
+           destination_choose(&request->destination, REPORT_FORMATS, values[OPTION_FORMAT],
+                              values[OPTION_OUTPUT], err);
 }
 
 static void print_warnings(const struct diff_side *side)
@@ -86,7 +87,9 @@ static int answer(struct request *request, struct diff *diff, struct error *err)
 
     print_warnings(&diff->old);
     print_warnings(&diff->new);
-    if (!destination_open(destination, err))
+    if (!overwrite_check(destination->path, diff->old.path, err) ||
+        !overwrite_check(destination->path, diff->new.path, err) ||
+        !destination_open(destination, err))
         return STATUS_FAILED;
     if (destination->format == FORMAT_JSON)
         diff_write_json(destination->file, diff, gate);

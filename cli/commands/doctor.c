@@ -1,36 +1,36 @@
 /* proctrace doctor: traces a tiny build, and says what works on this machine. */
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/doctor/examine.h"
 #include "cli/doctor/tiny_build.h"
 #include "cli/doctor/view.h"
-
-#include <string.h>
 
 enum {
     OPTION_FORMAT
 };
 
 static const struct option_spec options[] = {
-    [OPTION_FORMAT] = {"format", 'f', "FORMAT", "text (default) or json", .variable = NULL},
+    [OPTION_FORMAT] = OPTION_SPEC_TEXT_OR_JSON,
     {0},
 };
 
 static int run_doctor(const struct arguments *arguments, struct error *err)
 {
-    const char *format = arguments->values[OPTION_FORMAT];
-    bool as_json = format && strcmp(format, "json") == 0;
+    struct destination destination;
     struct diagnosis diagnosis;
 
     if (tiny_build_is_caller()) {
         tiny_build_play(err);
         return STATUS_FAILED;
     }
-    if (format && !as_json && strcmp(format, "text") != 0) {
-        error_format(err, "unknown format '%s': use text or json", format);
+    if (!destination_choose(&destination, TEXT_OR_JSON, arguments->values[OPTION_FORMAT], NULL,
+                            err))
         return STATUS_USAGE;
-    }
     examine_machine(&diagnosis);
-    (as_json ? diagnosis_print_json : diagnosis_print_text)(stdout, &diagnosis);
+    if (destination.format == FORMAT_JSON)
+        diagnosis_print_json(stdout, &diagnosis);
+    else
+        diagnosis_print_text(stdout, &diagnosis);
 
     int status = diagnosis.can_trace ? STATUS_OK : STATUS_FAILED;
     diagnosis_free(&diagnosis);

@@ -1,14 +1,14 @@
 /* proctrace export: a trace for the systems that keep a history of builds. */
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "cli/destination.h"
 #include "cli/export/csv.h"
 #include "cli/export/otlp.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "shared/base/path.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #define DEFAULT_SERVICE_NAME "build"
@@ -44,46 +44,25 @@ static const struct option_spec options[] = {
 };
 
 struct plan {
-    bool csv, with_header;
+    bool with_header;
     struct otlp_options otlp;
-    size_t max_bytes;
+    int64_t max_bytes;
     struct destination destination;
     bool to_folder;
 };
 
-static bool choose_format(const char *const *values, struct plan *plan, struct error *err)
+static bool check_options_fit(const char *const *values, enum format format, struct error *err)
 {
-    const char *format = values[OPTION_FORMAT];
-    const char *path = values[OPTION_OUTPUT];
-
-    plan->csv = format ? strcmp(format, "csv") == 0 : path && path_has_suffix(path, ".csv");
-    if (format && !plan->csv && strcmp(format, "otlp") != 0)
-        return error_set(err, "unknown format '%s': use otlp or csv", format);
-    if (plan->csv && (values[OPTION_PROCESSES] || values[OPTION_MAX_BYTES]))
+    if (format == FORMAT_CSV && (values[OPTION_PROCESSES] || values[OPTION_MAX_BYTES]))
         return error_set(err, "--processes and --max-bytes are for --format otlp");
-    if (!plan->csv && values[OPTION_NO_HEADER])
+    if (format == FORMAT_OTLP && values[OPTION_NO_HEADER])
         return error_set(err, "--no-header is for --format csv");
-    return true;
-}
-
-static bool parse_max_bytes(const char *text, size_t *bytes, struct error *err)
-{
-    char *end;
-
-    if (!text)
-        return true;
-
-    long long count = strtoll(text, &end, 10);
-    if (count < OTLP_LEAST_REQUEST_BYTES || count > GIB || *end)
-        return error_set(err, "--max-bytes takes a number from %d to %lld, not '%s'",
-                         OTLP_LEAST_REQUEST_BYTES, (long long)GIB, text);
-    *bytes = (size_t)count;
     return true;
 }
 
 static bool make_plan(const char *const *values, struct plan *plan, struct error *err)
 {
-    const char *service = values[OPTION_SERVICE_NAME];
+    const char *service = values[OPTION_SERVICE_NAME], *max_bytes = values[OPTION_MAX_BYTES];
     struct stat info;
 
     *plan = (struct plan){
@@ -92,42 +71,20 @@ static bool make_plan(const char *const *values, struct plan *plan, struct error
                  values[OPTION_PROCESSES] != NULL},
         .max_bytes = DEFAULT_MAX_BYTES,
     };
-    if (!choose_format(values, plan, err) ||
-        !parse_max_bytes(values[OPTION_MAX_BYTES], &plan->max_bytes, err) ||
-        !destination_choose(&plan->destination, NULL, values[OPTION_OUTPUT], err))
+    if (!destination_choose(&plan->destination, FORMAT_OTLP | FORMAT_CSV, values[OPTION_FORMAT],
+                            values[OPTION_OUTPUT], err) ||
+        !check_options_fit(values, plan->destination.format, err))
         return false;
+    if (max_bytes &&
+        !arguments_whole_number(max_bytes, OTLP_LEAST_REQUEST_BYTES, GIB, &plan->max_bytes))
+        return error_set(err, "--max-bytes takes a number from %d to %lld, not '%s'",
+                         OTLP_LEAST_REQUEST_BYTES, (long long)GIB, max_bytes);
 
     const char *path = plan->destination.path;
     plan->to_folder =
         path && (path_has_suffix(path, "/") || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)));
-    return !(plan->csv && plan->to_folder) ||
+    return !(plan->destination.format == FORMAT_CSV && plan->to_folder) ||
            error_set(err, "'%s' is a folder: give --output a file for CSV", path);
-}
-
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a;
-    struct stat b;
-
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino && (S_ISREG(a.st_mode) || S_ISDIR(a.st_mode));
-}
-
-/* JSON in a folder of traces would replace one, or be taken for one the next time. */
-static bool spares_traces(const char *output, const char *source, struct error *err)
-{
-    if (!output)
-        return true;
-
-    char *folder = mem_printf("%.*s.", (int)(path_base(output) - output), output);
-    bool is_json = path_has_suffix(output, ".json") || path_has_suffix(output, ".json.gz");
-    bool clashes = is_same_file(output, strcmp(source, "-") == 0 ? "/dev/stdin" : source) ||
-                   (is_json && is_same_file(folder, source));
-
-    free(folder);
-    return !clashes ||
-           error_set(err, "'%s' is where the trace is read from: give --output another place",
-                     output);
 }
 
 static bool write_spans(const struct inventory *inventory, const struct plan *plan,
@@ -136,7 +93,7 @@ static bool write_spans(const struct inventory *inventory, const struct plan *pl
     struct otlp_requests requests = {
         .stream = plan->destination.file,
         .folder = plan->destination.path,
-        .max_bytes = plan->max_bytes,
+        .max_bytes = (size_t)plan->max_bytes,
     };
 
     if (inventory->build->start_time_ns <= 0)
@@ -144,7 +101,7 @@ static bool write_spans(const struct inventory *inventory, const struct plan *pl
     otlp_write(&requests, inventory, &plan->otlp);
     if (requests.cut_count > 0)
         message_print("warning: cut %zu of the spans and resources to fit --max-bytes %zu",
-                      requests.cut_count, plan->max_bytes);
+                      requests.cut_count, requests.max_bytes);
     return otlp_requests_close(&requests, err);
 }
 
@@ -153,13 +110,12 @@ static bool export_build(const struct build *build, struct plan *plan, struct er
     struct inventory inventory;
     bool done = true;
 
-    for (size_t i = 0; i < build->warnings.count; i++)
-        message_print("warning: %s", build->warnings.items[i]);
+    message_print_warnings(build);
     if (!(plan->to_folder ? otlp_requests_prepare_folder(plan->destination.path, err)
                           : destination_open(&plan->destination, err)))
         return false;
     inventory_make(build, &inventory);
-    if (plan->csv)
+    if (plan->destination.format == FORMAT_CSV)
         csv_write(plan->destination.file, &inventory, plan->with_header);
     else
         done = write_spans(&inventory, plan, err);
@@ -178,7 +134,7 @@ static int run_export(const struct arguments *arguments, struct error *err)
     build_init(&build);
 
     bool done = load_build(arguments->operands[0], &build, &source, err) &&
-                spares_traces(plan.destination.path, source, err) &&
+                overwrite_check(plan.destination.path, source, err) &&
                 export_build(&build, &plan, err);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;
@@ -189,9 +145,9 @@ const struct command command_export = {
     .operands = "[TRACE]",
     .summary = "Write a trace as OpenTelemetry spans, or its steps as CSV",
     .details =
-        "TRACE is a file or a folder of traces, with the same default as in report. OTLP/JSON\n"
-        "has one request on each line, to POST to a collector: proctrace sends nothing. The spans\n"
-        "go under the TRACEPARENT that the build had, else under the one that is set now.",
+        "OTLP/JSON has one request on each line, to POST to a collector: proctrace sends nothing. "
+        "The spans go under the TRACEPARENT that the build had, else under the one that is set "
+        "now.\n\n" HELP_ON_TRACE,
     .examples = "proctrace export --format otlp --processes -o spans.jsonl\n"
                 "proctrace export build.json -o requests/\n"
                 "proctrace export -o steps.csv\n"

@@ -3,12 +3,11 @@
 #include "cli/kernel/import/importer.h"
 #include "cli/kernel/input.h"
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "cli/progress_line.h"
 #include "shared/session/output.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     OPTION_OUTPUT,
@@ -25,15 +24,6 @@ static const struct option_spec options[] = {
 static bool is_standard_input(const char *path)
 {
     return strcmp(path, "-") == 0;
-}
-
-static bool would_replace_input(const char *path, const char *output)
-{
-    struct stat in, out;
-
-    return (is_standard_input(path) ? fstat(STDIN_FILENO, &in) : stat(path, &in)) == 0 &&
-           stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
-           in.st_ino == out.st_ino;
 }
 
 static bool read_build(const char *path, const struct progress *progress, struct build *build,
@@ -66,11 +56,7 @@ static int run_import(const struct arguments *arguments, struct error *err)
         error_format(err, "missing -o TRACE (see proctrace import --help)");
         return STATUS_USAGE;
     }
-    if (would_replace_input(path, output)) {
-        error_format(err, "'%s' is the input; give -o another name", output);
-        return STATUS_FAILED;
-    }
-    if (!output_check(output, err))
+    if (!overwrite_check(output, path, err) || !output_check(output, err))
         return STATUS_FAILED;
     build_init(&build);
     progress_line_start(&line);
@@ -78,8 +64,8 @@ static int run_import(const struct arguments *arguments, struct error *err)
     bool done = read_build(path, &line.progress, &build, err) &&
                 output_write(&build, output, PLACE_REPLACE, &line.progress, &placed, err);
     progress_line_clear(&line);
-    for (size_t i = 0; done && i < build.warnings.count; i++)
-        message_print("warning: %s", build.warnings.items[i]);
+    if (done)
+        message_print_warnings(&build);
     buffer_free(&placed);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;

@@ -51,8 +51,7 @@ static void tell_result(const struct build *build, const char *output)
 {
     struct buffer count = {0};
 
-    for (size_t i = 0; i < build->warnings.count; i++)
-        message_print("warning: %s", build->warnings.items[i]);
+    message_print_warnings(build);
     if (has_imported_part(build))
         message_print("warning: the CPU and thread lanes of imported kernel traces are left out");
     parts_add_count(&count, build);

@@ -124,8 +124,8 @@ static int run_open(const struct arguments *arguments, struct error *err)
     build_init(&build);
     if (load_build(arguments->operands[0], &build, &path, err) && make_target(path, &target, err))
         fd = open_for_viewer(path, &build, err);
-    for (size_t i = 0; fd >= 0 && i < build.warnings.count; i++)
-        message_print("warning: %s", build.warnings.items[i]);
+    if (fd >= 0)
+        message_print_warnings(&build);
     build_free(&build);
 
     bool sent =

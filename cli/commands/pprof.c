@@ -1,12 +1,9 @@
 /* proctrace pprof: a trace's call stacks, as profiles for pprof and flame graph tools. */
-#include "cli/command.h"
+#include "cli/arguments.h"
+#include "cli/function_names.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
 #include "cli/pprof/export.h"
-#include "cli/progress_line.h"
-#include "cli/symbols/symbolize.h"
-
-#include <stdlib.h>
 
 #define DEFAULT_FOLDER "proctrace-pprof"
 
@@ -44,7 +41,6 @@ static bool parse_request(const char *const *values, struct export_request *requ
                           struct error *err)
 {
     const char *interval = values[OPTION_DUMP_INTERVAL];
-    char *end;
 
     *request = (struct export_request){
         .folder = values[OPTION_OUTPUT] ? values[OPTION_OUTPUT] : DEFAULT_FOLDER,
@@ -52,32 +48,10 @@ static bool parse_request(const char *const *values, struct export_request *requ
     };
     if (!*request->folder)
         return error_set(err, "--output takes the name of a folder");
-    if (!interval)
-        return true;
-    request->dump_interval_ms = strtoll(interval, &end, 10);
-    if (request->dump_interval_ms < 1 || *end)
+    if (interval && !arguments_whole_number(interval, 1, INT64_MAX, &request->dump_interval_ms))
         return error_set(err, "--dump-interval takes whole milliseconds above 0, not '%s'",
                          interval);
     return true;
-}
-
-/* A profile of bare addresses is still of use, so nothing here is fatal. */
-static void name_frames(struct build *build, const char *binary_path)
-{
-    struct progress_line line;
-    struct symbolize_options wanted = {.binary_path = binary_path, .progress = &line.progress};
-    struct symbolize_result result = {0};
-    struct error err;
-
-    progress_line_start(&line);
-
-    bool done = symbolize_build(build, &wanted, &result, &err);
-    progress_line_clear(&line);
-    if (!done)
-        message_print("warning: %s", err.message);
-    for (size_t i = 0; i < result.warnings.count; i++)
-        message_print("warning: %s", result.warnings.items[i]);
-    free(result.warnings.items);
 }
 
 static bool export_build(struct build *build, const char *const *values,
@@ -85,16 +59,13 @@ static bool export_build(struct build *build, const char *const *values,
 {
     struct selection selection;
 
-    for (size_t i = 0; i < build->warnings.count; i++)
-        message_print("warning: %s", build->warnings.items[i]);
-
     bool done =
         selection_make(&selection, build, values[OPTION_PROGRAM], values[OPTION_STEP], err) &&
         export_check(&selection, request, err);
-    if (done) {
-        name_frames(build, values[OPTION_BINARY_PATH]);
-        done = export_write(&selection, request, err);
-    }
+    if (done)
+        function_names_add(build, values[OPTION_BINARY_PATH], SIZE_MAX);
+    message_print_warnings(build);
+    done = done && export_write(&selection, request, err);
     selection_free(&selection);
     return done;
 }

@@ -1,16 +1,14 @@
 /* proctrace report: where a build's time and memory went, and what to do about it. */
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "cli/destination.h"
+#include "cli/function_names.h"
 #include "cli/input/load.h"
-#include "cli/progress_line.h"
-#include "cli/symbols/symbolize.h"
+#include "cli/overwrite.h"
 #include "cli/views/page/page.h"
 #include "cli/views/report/report_document.h"
 #include "cli/views/report/report_json.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     DEFAULT_ROWS = 10,
@@ -25,7 +23,7 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
+    [OPTION_FORMAT] = OPTION_SPEC_REPORT_FORMATS,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     [OPTION_ROWS] = {"rows", 'n', "N", "Rows in a text or Markdown table, or 'all' (default 10)",
                      .variable = NULL},
@@ -35,49 +33,14 @@ static const struct option_spec options[] = {
 
 static bool parse_rows(const char *text, size_t *rows, struct error *err)
 {
-    char *end;
+    int64_t count = DEFAULT_ROWS;
 
-    *rows = text ? SIZE_MAX : DEFAULT_ROWS;
-    if (!text || strcmp(text, "all") == 0)
-        return true;
-
-    long count = strtol(text, &end, 10);
-    if (count < 1 || *end)
+    if (text && strcmp(text, "all") == 0)
+        count = INT64_MAX;
+    else if (text && !arguments_whole_number(text, 1, INT64_MAX, &count))
         return error_set(err, "--rows takes a number above 0 or 'all', not '%s'", text);
     *rows = (size_t)count;
     return true;
-}
-
-/* `-o proctrace.json` is an easy slip, and would lose the trace. */
-static bool spares_trace(const char *output, const char *source, struct error *err)
-{
-    struct stat written;
-    struct stat trace;
-
-    if (output && stat(output, &written) == 0 && stat(source, &trace) == 0 &&
-        S_ISREG(trace.st_mode) && written.st_dev == trace.st_dev && written.st_ino == trace.st_ino)
-        return error_set(err, "'%s' is the trace itself: give --output another file", output);
-    return true;
-}
-
-/* In memory only. Addresses still make a report, so a failure is a warning. */
-static void name_functions(struct build *build, const char *binary_path)
-{
-    struct progress_line line;
-    struct symbolize_options wanted = {.binary_path = binary_path, .progress = &line.progress};
-    struct symbolize_result result = {0};
-    struct error err = {0};
-
-    progress_line_start(&line);
-    if (!symbolize_build(build, &wanted, &result, &err))
-        build_warn(build, "%s", err.message);
-    progress_line_clear(&line);
-    for (size_t i = 0; i < MIN_OF(result.warnings.count, SYMBOL_WARNINGS_SHOWN); i++)
-        build_warn(build, "%s", result.warnings.items[i]);
-    if (result.warnings.count > SYMBOL_WARNINGS_SHOWN)
-        build_warn(build, "%zu binaries in all lack names: proctrace symbolize lists them",
-                   result.warnings.count);
-    free(result.warnings.items);
 }
 
 static bool write_report(struct destination *destination, const struct build *build,
@@ -85,7 +48,7 @@ static bool write_report(struct destination *destination, const struct build *bu
 {
     struct report report;
 
-    if (!spares_trace(destination->path, source, err) || !destination_open(destination, err))
+    if (!destination_open(destination, err))
         return false;
     report_make(build, &report);
     report_add_stacks(&report);
@@ -107,14 +70,16 @@ static int run_report(const struct arguments *arguments, struct error *err)
     const char *source;
     size_t rows;
 
-    if (!destination_choose(&destination, values[OPTION_FORMAT], values[OPTION_OUTPUT], err) ||
+    if (!destination_choose(&destination, REPORT_FORMATS, values[OPTION_FORMAT],
+                            values[OPTION_OUTPUT], err) ||
         !parse_rows(values[OPTION_ROWS], &rows, err))
         return STATUS_USAGE;
     build_init(&build);
 
-    bool done = load_build(arguments->operands[0], &build, &source, err);
+    bool done = load_build(arguments->operands[0], &build, &source, err) &&
+                overwrite_check(destination.path, source, err);
     if (done && report_has_stacks(&build))
-        name_functions(&build, values[OPTION_BINARY_PATH]);
+        function_names_add(&build, values[OPTION_BINARY_PATH], SYMBOL_WARNINGS_SHOWN);
     done = done && write_report(&destination, &build, source, rows, err);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/input/load.h"
+#include "cli/overwrite.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static const struct option_spec options[] = {
                        "Find the best -j that fits in this many bytes. K, M, G and T "
                        "are powers of 1024: 8G, 512M",
                        .variable = NULL},
-    [OPTION_FORMAT] = OPTION_SPEC_FORMAT,
+    [OPTION_FORMAT] = OPTION_SPEC_REPORT_FORMATS,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     {0},
 };
@@ -161,11 +162,13 @@ static int run_whatif(const struct arguments *arguments, struct error *err)
     if (!parse_jobs(values[OPTION_JOBS], jobs, &request.job_count, err) ||
         !parse_cores(values[OPTION_CORES], &request.cores, err) ||
         !parse_memory(values[OPTION_MEMORY], &request.budget_bytes, err) ||
-        !destination_choose(&destination, values[OPTION_FORMAT], values[OPTION_OUTPUT], err))
+        !destination_choose(&destination, REPORT_FORMATS, values[OPTION_FORMAT],
+                            values[OPTION_OUTPUT], err))
         return STATUS_USAGE;
 
     build_init(&build);
     bool done = load_build(arguments->operands[0], &build, &path, err) &&
+                overwrite_check(destination.path, path, err) &&
                 answer(&build, path, &request, &destination, err);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;

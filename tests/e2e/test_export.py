@@ -8,9 +8,9 @@ import platform
 
 import pytest
 
+from events import metadata, run_of
 from otlp import Export, conventional_names
 from support import need
-from test_reading import metadata, run_of
 
 TRACE_ID, SPAN_ID = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 PARENT = f"00-{TRACE_ID}-{SPAN_ID}-01"
@@ -343,7 +343,7 @@ def test_nothing_is_lost_to_a_failure(box):
     trace, old = made_up(box, {}, name="traces/a.json"), box.write("old.csv", "kept")
     before = trace.read_text()
     for source, output in (trace, trace), ("traces", trace), ("traces", "traces/"):
-        assert "read from" in box.proctrace("export", source, "-o", output, status=1).stderr
+        assert "is the input" in box.proctrace("export", source, "-o", output, status=1).stderr
     assert "absent.json" in box.proctrace("export", "absent.json", "-o", old, status=1).stderr
     assert (trace.read_text(), old.read_text()) == (before, "kept")
     for flags in ["-o", "/dev/full"], ["-o", "/dev/full", "-f", "csv"]:

@@ -33,6 +33,10 @@ def test_help_fits_80_columns_however_it_is_asked_for(box, words):
     assert [line for line in text.splitlines() if len(line) > 80 or line != line.rstrip()] == []
 
 
+def test_help_on_version_is_the_overview(box):
+    assert box.proctrace("--help", "--version").stdout == box.proctrace("--help").stdout
+
+
 def test_help_shows_variables_under_the_name_that_was_used(box):
     text = box.run(LAUNCHER, "--help").stdout
     assert text.startswith("Usage: proctrace-run [OPTIONS]")

@@ -8,21 +8,10 @@ import socket
 
 import pytest
 
+from events import metadata, run_of
 from support import PROCTRACE, TIMEOUT_S, reference, wait_for
 
 UI = "https://ui.perfetto.dev"
-
-
-def metadata(start="2026-03-01T08:00:00+00:00", **args):
-    return {"name": "system_profiler_metadata", "ph": "M",
-            "args": {"version": 1, "start_time": start, "host:cores": 2, **args}}
-
-
-def run_of(name, start, length, **args):
-    return {"name": name, "cat": "process", "ph": "X", "ts": start, "dur": length,
-            "args": {"id": 1, "argv": [name], **args}}
-
-
 EVENTS = [
     metadata(),
     run_of("make", 0, 2000000),
@@ -63,6 +52,29 @@ def test_refusals_name_the_file_and_the_cause(box, data, cause):
     (box.dir / "t.json").write_bytes(data)
     message = box.proctrace("cpu", "t.json", status=1).stderr
     assert "'t.json'" in message and cause in message
+
+
+@pytest.mark.parametrize("command", [
+    ["report"], ["whatif"], ["export"], ["diff", "other.json"],
+], ids=lambda words: words[0])
+def test_no_command_writes_over_the_trace_that_it_reads(box, command):
+    trace = box.write("traces/a.json", TEXT)
+    box.write("other.json", TEXT)
+    (box.dir / "link.txt").symlink_to(trace)
+    for source in trace, "traces", "-":
+        for output in trace, "link.txt":
+            result = box.run("sh", "-c", '"$@" <traces/a.json', "sh", PROCTRACE, *command, source,
+                             "-o", output, status=1)
+            assert "is the input" in result.stderr and trace.read_text() == TEXT
+    for _ in "made", "replaced":
+        box.proctrace(*command, "traces", "-o", "traces/answer.json")
+
+
+def test_diff_spares_the_old_trace_too(box):
+    old = box.write("proctrace.old.json", TEXT)
+    box.write("proctrace.json", TEXT)
+    assert "is the input" in box.proctrace("diff", "-o", old, status=1).stderr
+    assert old.read_text() == TEXT
 
 
 def test_standard_input_and_fractional_periods(box):

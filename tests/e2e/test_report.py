@@ -159,7 +159,7 @@ def test_counters_alone_give_a_report_of_the_machine(box):
     (["Makefile"], 1, "Makefile"),
     (["-o", "no/such/folder"], 1, "no/such/folder"),
     (["-o", "/dev/full"], 1, "No space left"),
-    (["-o", "./proctrace.json"], 1, "the trace itself"),
+    (["-o", "./proctrace.json"], 1, "is the input"),
 ])
 def test_errors_name_the_cause_and_lose_nothing(box, built, arguments, status, cause):
     files = {path: path.read_bytes() for path in box.dir.iterdir()}

@@ -2,16 +2,10 @@
  * All text may be a build's raw bytes: it is escaped here, and stays text in every format. */
 #pragma once
 
-#include "shared/base/error.h"
+#include "cli/views/format.h"
+#include "shared/base/common.h"
 
 #include <stdio.h>
-
-enum format {
-    FORMAT_TEXT,
-    FORMAT_JSON, /* not a document: each command has a view of its own for it */
-    FORMAT_MARKDOWN,
-    FORMAT_HTML,
-};
 
 struct column {
     const char *heading;
@@ -21,7 +15,8 @@ struct column {
 struct document;
 
 /* Text fits the terminal and has colour only there, unless NO_COLOR is set. HTML is a whole page,
- * and alone uses the title. Markdown stops short of the size of a pull-request comment. */
+ * and alone uses the title. Markdown stops short of the size of a pull-request comment. Any other
+ * format has a view of its own. */
 struct document *document_open(FILE *out, enum format format, const char *title);
 /* The columns that a line may take; SIZE_MAX if there is no limit. */
 size_t document_width(const struct document *document);
