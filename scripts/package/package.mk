@@ -1,12 +1,15 @@
 # Installing and packaging. docs/install.md describes the targets.
 
 PREFIX ?= /usr/local
+# Empty stands for PREFIX/share. The name is too common to take from the environment.
+DATADIR :=
 
 .PHONY: install uninstall deb dist
 
 # Through the environment, a path needs no quoting.
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
+install uninstall: export DATADIR := $(DATADIR)
 deb dist: export CC := $(CC)
 dist: export CFLAGS := $(CFLAGS)
 
