@@ -4,6 +4,7 @@
 #include "preload/probe/symbols.h"
 #include "preload/sampler/sampler.h"
 #include "shared/bare/chars.h"
+#include "shared/bare/roots.h"
 #include "shared/bare/sys.h"
 
 #include <dlfcn.h>
@@ -11,10 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define DEFAULT_ROOTS                                                                            \
-    "make,gmake,bmake,ninja,ninja-build,samu,cmake,meson,configure,autoreconf,cargo,npm,pnpm,"   \
-    "yarn,mvn,mvnw,gradle,gradlew,ant,sbt,bazel,bazelisk,buck2,scons,waf,b2,bitbake,dune,cabal," \
-    "stack,mix,rake,go,xmake,dpkg-buildpackage,rpmbuild,makepkg"
 #define INTERPRETERS "sh,dash,bash,ksh,zsh,python,python[0-9]*,node,perl,ruby"
 #define OWN_PROGRAMS "proctrace,proctrace-run"
 /* From this version on, os.fork() warns if the process has other threads. */
@@ -41,26 +38,17 @@ static const char *script_name(const char *program, char *const *argv)
     return *argv ? chars_base_name(*argv) : "";
 }
 
-static bool is_listed(const char *name)
-{
-    const char *roots = chars_find_variable(environ, "PROCTRACE_ROOTS=");
-
-    if (roots && *roots && *roots != '+')
-        return chars_match_globs(roots, name);
-    return chars_match_globs(DEFAULT_ROOTS, name) ||
-           (roots && *roots && chars_match_globs(roots + 1, name));
-}
-
 /* The name to file the trace under; NULL if this is no root. */
 static const char *choose_tool(const char *path, char *const *argv, bool outermost)
 {
     const char *program = chars_base_name(path);
     const char *script = script_name(program, argv);
+    const char *roots = chars_find_variable(environ, "PROCTRACE_ROOTS=");
     const char *output = chars_find_variable(environ, "PROCTRACE_OUTPUT=");
 
-    if (is_listed(script))
+    if (roots_include(roots, script))
         return script;
-    if (is_listed(program) || (outermost && output && *output))
+    if (roots_include(roots, program) || (outermost && output && *output))
         return chars_match_globs(OWN_PROGRAMS, program) ? NULL : program;
     return NULL;
 }

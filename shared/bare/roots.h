@@ -3,10 +3,10 @@
 
 #include "shared/bare/chars.h"
 
-#define DEFAULT_ROOTS                                                                            \
-    "make,gmake,bmake,ninja,ninja-build,samu,cmake,meson,configure,autoreconf,cargo,npm,pnpm,"   \
-    "yarn,mvn,mvnw,gradle,gradlew,ant,sbt,bazel,bazelisk,buck2,scons,waf,b2,bitbake,dune,cabal," \
-    "stack,mix,rake,go,xmake,dpkg-buildpackage,rpmbuild,makepkg"
+#define DEFAULT_ROOTS                                                                           \
+    "make,gmake,bmake,ninja,ninja-build,samu,cmake,ctest,meson,configure,autoreconf,cargo,npm," \
+    "pnpm,yarn,mvn,mvnw,gradle,gradlew,ant,sbt,bazel,bazelisk,buck2,scons,waf,b2,bitbake,dune," \
+    "cabal,stack,mix,rake,go,xmake,dpkg-buildpackage,rpmbuild,makepkg"
 
 /* `roots` is the value of PROCTRACE_ROOTS, or NULL. */
 static inline bool roots_include(const char *roots, const char *name)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import LIBRARY, PROCTRACE, Trace
+from support import LIBRARY, PROCTRACE, Trace, need
 
 PRELOAD = {"LD_PRELOAD": LIBRARY}
 
@@ -54,6 +54,14 @@ def test_a_configure_script_is_a_build(box):
     box.write("configure", "#!/bin/sh\n/bin/true\nexit\n", executable=True)
     box.run("./configure", env=PRELOAD)
     assert [trace.root.program for trace in box.automatic_traces()] == ["configure"]
+
+
+def test_a_run_of_ctest_is_a_build(box):
+    need("ctest")
+    box.write("CTestTestfile.cmake", "add_test(passes /bin/true)\n")
+    box.run("ctest", env=PRELOAD)
+    (trace,) = box.automatic_traces()
+    assert [item.program for item in trace.programs] == ["ctest", "true"]
 
 
 @pytest.mark.parametrize("roots, expected", [
