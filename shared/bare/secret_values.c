@@ -102,7 +102,8 @@ static enum hint hint_of(struct span word, struct span previous)
     case 'y':
         return hint_from(ENDS_WITH(word, "key") && is_secret_kind_of_key(word),
                          IS(word, "key") && !is_listed(previous, "cache sort public pub primary "
-                                                                 "foreign partition project hot "));
+                                                                 "foreign partition project hot "
+                                                                 "step group "));
     default:
         return HINT_NONE;
     }

@@ -119,9 +119,19 @@ TEST(variables_are_told_apart_by_name)
         "MYSQL_PWD",    "SECRET_KEY_BASE",       "clientSecret",
     };
     static const char *const ordinary[] = {
-        "SSH_AUTH_SOCK", "TOKEN_FILE",      "KEY_PATH", "PWD",
-        "OLDPWD",        "GIT_AUTHOR_NAME", "KEYBOARD", "TOKENIZERS_PARALLELISM",
-        "CACHE_KEY",     "SSH_ASKPASS",     "",
+        "SSH_AUTH_SOCK",
+        "TOKEN_FILE",
+        "KEY_PATH",
+        "PWD",
+        "OLDPWD",
+        "GIT_AUTHOR_NAME",
+        "KEYBOARD",
+        "TOKENIZERS_PARALLELISM",
+        "CACHE_KEY",
+        "SSH_ASKPASS",
+        "BUILDKITE_STEP_KEY",
+        "BUILDKITE_GROUP_KEY",
+        "",
     };
 
     for (size_t i = 0; i < ARRAY_LEN(secret); i++)
