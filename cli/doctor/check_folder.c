@@ -8,6 +8,7 @@
 #include "shared/base/units.h"
 #include "shared/journal/lock.h"
 #include "shared/session/folder.h"
+#include "shared/session/recovery.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -101,9 +102,7 @@ static bool is_waiting(int folder_fd, const char *name)
         return false;
 
     bool waiting = fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && info.st_uid == geteuid() &&
-                   !journal_is_locked(fd, LOCK_OF_LAUNCHER) &&
-                   !journal_is_locked(fd, LOCK_OF_SAMPLER) &&
-                   !journal_is_locked(fd, LOCK_OF_FINISHER);
+                   !recovery_build_is_live(fd) && !journal_is_locked(fd, LOCK_OF_FINISHER);
     close(fd);
     return waiting;
 }

@@ -38,7 +38,7 @@ struct birthplace {
     bool moved;
 };
 
-static struct birthplace read_birthplace(int fd, const struct stat *info)
+static struct birthplace read_birthplace(int fd)
 {
     struct birthplace place = {0};
     struct journal_reader reader;
@@ -48,7 +48,7 @@ static struct birthplace read_birthplace(int fd, const struct stat *info)
     if (journal_reader_next(&reader, &first) && first.header.type == RECORD_BEGIN) {
         const struct record_process *root = &first.header.origin.self;
         struct record_begin body;
-        struct stat original;
+        struct stat info, original;
         char boot_id[48];
 
         record_read_body(&first, &body, sizeof body);
@@ -61,8 +61,8 @@ static struct birthplace read_birthplace(int fd, const struct stat *info)
             place.root_pid = root->pid;
 
         const char *path = record_take_text(&first);
-        place.moved = *path && (stat(path, &original) != 0 || original.st_ino != info->st_ino ||
-                                original.st_dev != info->st_dev);
+        place.moved = *path && (fstat(fd, &info) != 0 || stat(path, &original) != 0 ||
+                                original.st_ino != info.st_ino || original.st_dev != info.st_dev);
     }
     journal_reader_free(&reader);
     return place;
@@ -122,6 +122,13 @@ static bool is_live(int fd, const struct birthplace *place, int64_t deadline_ns)
     }
 }
 
+bool recovery_build_is_live(int fd)
+{
+    struct birthplace place = read_birthplace(fd);
+
+    return is_live(fd, &place, 0);
+}
+
 static void finish(const char *journal, int fd, bool moved,
                    const struct recovery_listener *listener)
 {
@@ -160,7 +167,7 @@ static void recover_journal(const char *journal, int64_t deadline_ns,
         /* A journal says where its trace is to be written, which only its owner may decide. */
         error_set(&err, "the journal '%s' is not a file of this user's", journal);
     } else {
-        struct birthplace place = read_birthplace(fd, &info);
+        struct birthplace place = read_birthplace(fd);
 
         if (is_live(fd, &place, deadline_ns))
             listener->report(listener->context, RECOVERY_LIVE, journal, NULL);

@@ -19,3 +19,5 @@ struct recovery_listener {
 bool recovery_run(const char *folder, const struct recovery_listener *listener, struct error *err);
 /* Likewise, for each folder that a build in this environment could have used. */
 void recovery_run_everywhere(const struct recovery_listener *listener);
+/* Whether recovery would leave this open journal alone. It does not wait, so a doubt is a yes. */
+bool recovery_build_is_live(int fd);

@@ -294,6 +294,14 @@ def test_a_killed_builds_journal_is_named_and_a_running_ones_is_not(box, expect,
     expect({})
 
 
+@unsanitized
+def test_a_running_build_that_holds_no_lock_is_not_named(box, expect, act, program):
+    box.hold(act, "exec", program("act", "-static"), "hold",
+             env={"LD_PRELOAD": LIBRARY, "PROCTRACE_OUTPUT": box.new_path()})
+    assert box.journals()
+    expect({})
+
+
 @pytest.mark.parametrize("paths, faults", [
     (["/proc/pressure"], {"pressure": "broken: /proc/pressure"}),
     (["/proc/stat"], {"counters": "limited: /proc/stat"}),
