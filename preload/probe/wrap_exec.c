@@ -4,6 +4,7 @@
 #include "preload/probe/launch.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
+#include "shared/bare/measure.h"
 #include "shared/bare/sys.h"
 
 #include <errno.h>
@@ -20,11 +21,12 @@ static int call_execve(const struct launch *launch, char *const *environment)
 }
 
 /* Another preload's execv can be given an environment only through `environ`, which a vfork child
- * would leave changed in its parent. */
+ * would leave changed in its parent, and another thread could still be reading after a failure. */
 static bool should_lend_environ(const struct launch *launch)
 {
     return symbols_is_wrapped(launch->search ? "execvp" : "execv") && probe_is_recording() &&
-           sys_getpid() == probe.origin.self.pid;
+           sys_getpid() == probe.origin.self.pid &&
+           measure_status(MEASURE_SELF, "Threads:") == (probe.sampler_tid ? 2 : 1);
 }
 
 static int call_execv(const struct launch *launch, char *const *environment)

@@ -199,22 +199,25 @@ void child_env_plan(struct child_env *plan, const struct preload *preload,
                     const struct executable *executable, char *const *argv,
                     char *const *environment)
 {
+    const char *hidden = chars_find_variable(environment, TICKET_HIDDEN_VARIABLE "=");
     struct item item;
 
     *plan = (struct child_env){
         .preload = preload,
         .executable = executable,
         .original = environment,
-        .ticket = chars_find_variable(environment, TICKET_VARIABLE "="),
+        .ticket = hidden ? hidden : chars_find_variable(environment, TICKET_VARIABLE "="),
     };
     plan->list = find_list(environment, &plan->list_index, &plan->count);
     plan->has_probe = find_probe(preload, plan->list, &item);
 
+    /* Another preload may end one exec function in another, which brings the call here twice. */
+    bool was_fitted = hidden && plan->has_probe;
     bool welcome = probe_is_welcome(plan, argv);
     if (plan->has_probe)
         plan->entry = welcome ? choose_entry(plan, &item) : ENTRY_REMOVE;
-    plan->add_stacks = welcome && needs_stacks(plan, argv);
-    plan->add_hidden = plan->add_stacks || (welcome && needs_hidden_entries(plan));
+    plan->add_stacks = welcome && !was_fitted && needs_stacks(plan, argv);
+    plan->add_hidden = plan->add_stacks || (welcome && !was_fitted && needs_hidden_entries(plan));
     if (plan->add_hidden && !plan->ticket)
         plan->ticket = preload->ticket;
     size_storage(plan);

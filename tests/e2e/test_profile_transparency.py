@@ -113,6 +113,26 @@ def test_a_program_is_profiled_behind_another_preloads_execvp(box, files):  # no
     assert result.stderr == ""
 
 
+@pytest.fixture
+def by_execve(program):
+    """The words that put that preload behind the probe."""
+    library = program("by_execve", "-shared", "-fPIC")
+    return ["sh", "-c", f'LD_PRELOAD="$LD_PRELOAD {library}" exec "$@"', "sh"]
+
+
+def test_an_exec_that_passes_the_probe_twice_shows_no_more_variables(box, by_execve):
+    def names(*launcher):
+        lines = box.run(*launcher, *by_execve, "env", "/usr/bin/env").stdout.splitlines()
+        return sorted(line.split("=")[0] for line in lines)
+
+    assert names(LAUNCHER, *BOTH) == names(LAUNCHER)
+
+
+def test_other_threads_keep_their_environment_during_an_exec(box, program, by_execve):
+    command = [*by_execve, program("sampled", "-ldl"), "failed-execs"]
+    assert box.run(LAUNCHER, "-q", *BOTH, *command).stderr == ""
+
+
 def test_an_old_glibc_is_sampled(box, files):  # noqa: F811
     assert profile(box, files.compile("sampled", OLD + " -lrt"), "blocked").stderr == ""
     assert sampled_seconds(box) > 0.05

@@ -133,6 +133,29 @@ static void loads(void)
     pthread_join(thread, NULL);
 }
 
+static void *watch_environment(void *own)
+{
+    for (;;)
+        REQUIRE(__atomic_load_n(&environ, __ATOMIC_RELAXED) == own);
+}
+
+static void fail_to_exec(void)
+{
+    static char too_long[4 << 20];
+
+    if (!*too_long)
+        memset(too_long, 'x', sizeof too_long - 1);
+    REQUIRE(execvp("/bin/true", (char *[]){too_long, NULL}) == -1 && errno == E2BIG);
+}
+
+static void failed_execs(void)
+{
+    pthread_t thread;
+
+    REQUIRE(pthread_create(&thread, NULL, watch_environment, environ) == 0);
+    repeat(fail_to_exec);
+}
+
 /* Its unwind table puts the frame far outside the address space. */
 void misdescribed(void);
 #if defined(__x86_64__)
@@ -186,6 +209,7 @@ int main(int argc, char **argv)
         {"sleep", sleeps},
         {"dlopen", loads},
         {"wrong-table", wrong_table},
+        {"failed-execs", failed_execs},
         {"crash", crash},
         {"killed", killed},
         {0},
