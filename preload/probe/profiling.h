@@ -5,7 +5,7 @@
 
 /* Starts the library, if this program was given it. */
 void profiling_start(void);
-/* Call it before the program ends or is replaced. */
+/* Call it before the program ends, is replaced or may lose the journal. */
 void profiling_flush(void);
 /* Call it before a seccomp filter is installed. */
 void profiling_stop(void);

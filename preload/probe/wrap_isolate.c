@@ -1,7 +1,8 @@
 /* Calls that change what a process may do.
  *
  * Entering a namespace needs a single thread, and glibc aborts if a change of user fails in only
- * some threads, so the root's sampler thread steps aside for these. A seccomp filter could kill the
+ * some threads, so the root's sampler thread steps aside for these. Either may also put the journal
+ * out of reach, so samples that were held back are written first. A seccomp filter could kill the
  * process for any call of ours, so the probe falls silent under one. */
 #include "preload/probe/ending.h"
 #include "preload/probe/launch.h"
@@ -24,6 +25,7 @@
 #define WRAP_PARKED(name, parameters, arguments) \
     EXPORT int name parameters                   \
     {                                            \
+        profiling_flush();                       \
         root_park();                             \
         int result = NEXT(name) arguments;       \
         root_resume();                           \
@@ -124,6 +126,8 @@ EXPORT long syscall(long number, ...)
     bool needs_one_thread = number == SYS_unshare || number == SYS_setns;
     if (number == SYS_exit_group)
         ending_note_exit((int)args[0]);
+    if (needs_one_thread)
+        profiling_flush();
     /* The sampler thread must not outlive the main thread, or the process would never end. */
     if (needs_one_thread || (number == SYS_exit && root_is_caller() && SYS(gettid) == sys_getpid()))
         root_park();

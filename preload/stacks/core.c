@@ -1,6 +1,7 @@
 #include "preload/stacks/core.h"
 
 #include "preload/stacks/cpu.h"
+#include "preload/stacks/heap.h"
 #include "preload/stacks/modules.h"
 #include "preload/stacks/outbox.h"
 #include "preload/stacks/signals.h"
@@ -22,9 +23,14 @@ static struct {
 
 static STACKS_PER_THREAD bool entered;
 
+bool stacks_running(void)
+{
+    return __atomic_load_n(&core.running, __ATOMIC_RELAXED);
+}
+
 bool stacks_sampling(void)
 {
-    if (!__atomic_load_n(&core.running, __ATOMIC_RELAXED))
+    if (!stacks_running())
         return false;
 
     int64_t duration_ms = core.ticket->profile.duration_ms;
@@ -92,7 +98,7 @@ void stacks_send(enum record_type type, const void *body, size_t size, unsigned 
 {
     struct capture capture;
 
-    if (!__atomic_load_n(&core.running, __ATOMIC_RELAXED))
+    if (!stacks_running())
         return;
 
     /* No handler may run in here, or jump out; but the unwinder's own faults must be caught. */
@@ -112,7 +118,7 @@ void stacks_send(enum record_type type, const void *body, size_t size, unsigned 
 
 static void flush(void)
 {
-    if (!__atomic_load_n(&core.running, __ATOMIC_RELAXED))
+    if (!stacks_running())
         return;
 
     uint64_t old_mask = set_mask(UINT64_MAX);

@@ -19,8 +19,9 @@ struct stacks_settings {
 
 extern struct stacks_settings stacks_settings __attribute__((visibility("hidden")));
 
-/* False before the start, after --profile-duration, and under a seccomp filter, where no system
- * call is safe. It may read the clock, so ask only when a record is due. */
+/* False before the start, and under a seccomp filter, where no system call is safe. */
+bool stacks_running(void);
+/* Also false after --profile-duration. It may read the clock, so ask only when a record is due. */
 bool stacks_sampling(void);
 /* False if this thread is in the library already, or is proctrace's own. Else call stacks_leave. */
 bool stacks_enter(void);
@@ -34,9 +35,3 @@ enum {
 /* Posts a record to the outbox, after the modules that it needs. Call it between stacks_enter and
  * stacks_leave. Leaves errno alone. */
 void stacks_send(enum record_type type, const void *body, size_t size, unsigned how);
-
-/* Called once before main, after the settings are made, if the heap is sampled. Returns whether
- * the program has an allocator of its own. */
-bool heap_start(void);
-/* Called in the child of a fork, if the heap is sampled. */
-void heap_after_fork(void);

@@ -123,7 +123,8 @@ void heap_release(void *block)
 /* Whether the block survives is known only afterwards, so this release alone is written late. */
 bool heap_begin_resize(uintptr_t block)
 {
-    if (!heap_table_remove(block))
+    /* Adding a key may map memory. */
+    if (!heap_table_remove(block) || !stacks_running())
         return false;
     heap_table_add(block | KEY_RESIZING);
     return true;

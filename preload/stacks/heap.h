@@ -11,6 +11,11 @@
 /* A block of fewer bytes than this is not sampled, and is taken off it. */
 extern STACKS_PER_THREAD uint64_t heap_countdown __attribute__((visibility("hidden")));
 
+/* Called once before main, after the settings are made, if the heap is sampled. Returns whether
+ * the program has an allocator of its own. */
+bool heap_start(void);
+/* Called in the child of a fork, if the heap is sampled. */
+void heap_after_fork(void);
 /* Makes this thread draw a new countdown at its next allocation. */
 void heap_restart_countdown(void);
 /* For a block that the countdown did not cover. Returns `block`, which may be NULL. */

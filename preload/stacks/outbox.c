@@ -17,8 +17,9 @@ enum {
 
 static struct {
     const char *journal;
-    int32_t owner; /* the pid whose records it holds; 0 once it is given up */
+    int32_t owner; /* the pid whose records it holds */
     int lock;
+    bool stalled; /* a wait for the lock ran out, and nobody has had it since */
     size_t posted[TYPES], held[TYPES];
     size_t size;
     char bytes[8192];
@@ -32,19 +33,20 @@ void outbox_open(const char *journal, int32_t pid)
 }
 
 /* False for a process that shares or has copied the owner's memory. The wait has a limit, since a
- * debugger or a tracer may have stopped the thread that has the lock. */
+ * debugger or a tracer may have stopped the thread that has the lock; nobody else then waits. */
 static bool lock_for(int32_t pid)
 {
     const struct timespec patience = {.tv_sec = PATIENCE_S};
 
-    if (pid != __atomic_load_n(&outbox.owner, __ATOMIC_RELAXED))
+    if (pid != outbox.owner)
         return false;
     if (__atomic_compare_exchange_n(&outbox.lock, &(int){UNLOCKED}, LOCKED, false, __ATOMIC_ACQUIRE,
                                     __ATOMIC_RELAXED))
         return true;
     while (__atomic_exchange_n(&outbox.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED) {
-        if (SYS(futex, &outbox.lock, FUTEX_WAIT_PRIVATE, AWAITED, &patience) == -ETIMEDOUT) {
-            __atomic_store_n(&outbox.owner, 0, __ATOMIC_RELAXED);
+        if (__atomic_load_n(&outbox.stalled, __ATOMIC_RELAXED) ||
+            SYS(futex, &outbox.lock, FUTEX_WAIT_PRIVATE, AWAITED, &patience) == -ETIMEDOUT) {
+            __atomic_store_n(&outbox.stalled, true, __ATOMIC_RELAXED);
             return false;
         }
     }
@@ -53,6 +55,7 @@ static bool lock_for(int32_t pid)
 
 static void unlock(void)
 {
+    __atomic_store_n(&outbox.stalled, false, __ATOMIC_RELAXED);
     if (__atomic_exchange_n(&outbox.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
         SYS(futex, &outbox.lock, FUTEX_WAKE_PRIVATE, 1);
 }

@@ -1,7 +1,8 @@
 /* outbox: lets a busy program's samples share their writes, which are most of what they cost.
  *
- * Records reach the journal in the order in which they were posted. Of each type, no more than one
- * in a hundred is ever held back, so that is the most that a kill can lose, and a program with few
+ * Records reach the journal in the order in which they were posted, except those of a vfork child
+ * and those that meet a stalled thread, which go straight there. Of each type, no more than one in
+ * a hundred is ever held back, so that is the most that a kill can lose, and a program with few
  * samples loses none. Call these with signals blocked. */
 #pragma once
 

@@ -10,7 +10,7 @@
 struct stacks_calls {
     /* Keeps the ticket. `origin` names the calling process. */
     void (*start)(const struct ticket *ticket, struct record_origin (*origin)(void));
-    /* Writes the samples that are held back. Call it before an exec or the end. */
+    /* Writes the samples that are held back. */
     void (*flush)(void);
     /* For good: afterwards the library makes no system call, and causes no signal. */
     void (*stop)(void);

@@ -213,18 +213,26 @@ def test_a_killed_program_keeps_its_samples(box, heap):
     assert amounts("inuse_space")["by_malloc"] == about(BATCH_BYTES)
 
 
-def blocks(box, heap, scenario, status=0):
+def blocks(box, heap, scenario, status=0, flags=()):
     """Returns the size and time of release of each sampled block, from the trace's own rows."""
     trace = box.trace("sh", "-c", f"{heap} {scenario}; exit $?", status=status,
-                      flags=[DENSE, "--profile-only", heap.name])
+                      flags=[DENSE, "--profile-only", heap.name, *flags])
     return [(row[2], row[5]) for event in json.loads(trace.path.read_text())
             if event["name"] == "proctrace_profile" for row in event["args"].get("allocations", [])]
 
 
-@pytest.mark.parametrize("scenario", ["cycle", "cycle-quit", "cycle-exec"])
+@pytest.mark.parametrize("scenario", [
+    "cycle", "cycle-quit", "cycle-exec", "cycle-seccomp", "cycle-vfork",
+    pytest.param("cycle-user", marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root")),
+])
 def test_records_that_were_held_back_are_written_at_the_end(box, heap, scenario):
     releases = [freed for size, freed in blocks(box, heap, scenario) if size == 1024]
     assert len(releases) > 3000 and -1 not in releases
+
+
+def test_after_the_duration_only_releases_are_recorded(box, heap):
+    sizes, releases = zip(*blocks(box, heap, "cycle-slow", flags=["--profile-duration=2000"]))
+    assert set(sizes) == {1024} and min(releases) >= 2_000_000
 
 
 def test_a_kill_loses_a_hundredth_of_the_small_records_at_most(box, heap):

@@ -2,12 +2,14 @@
 #include "tests/e2e/programs/scenario.h"
 
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -260,6 +262,48 @@ static void cycle_and_exec(void)
     REQUIRE(execlp("true", "true", NULL) == 0);
 }
 
+static void cycle_and_change_user(void)
+{
+    cycle();
+    REQUIRE(setuid(65534) == 0);
+    _exit(0);
+}
+
+static void cycle_and_confine(void)
+{
+    cycle();
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+    syscall(SYS_exit, 0);
+}
+
+static void run_by_vfork(const char *path)
+{
+    pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+
+    if (child == 0) {
+        execl(path, path, NULL);
+        _exit(0);
+    }
+    REQUIRE(status_of(child) == 0);
+}
+
+static void cycle_around_vforks(void)
+{
+    by_malloc(0);
+    run_by_vfork("/bin/true");
+    run_by_vfork("/absent");
+    empty(0);
+}
+
+/* Time itself is the subject here too: the test ends the profile within the pause. */
+static void cycle_slowly(void)
+{
+    by_malloc(0);
+    REQUIRE(sleep(2) == 0);
+    empty(0);
+    kept[0][0] = one_large_block();
+}
+
 static void cycle_and_die(void)
 {
     cycle();
@@ -308,6 +352,10 @@ int main(int argc, char **argv)
         {"cycle", cycle},
         {"cycle-quit", cycle_and_quit},
         {"cycle-exec", cycle_and_exec},
+        {"cycle-user", cycle_and_change_user},
+        {"cycle-seccomp", cycle_and_confine},
+        {"cycle-vfork", cycle_around_vforks},
+        {"cycle-slow", cycle_slowly},
         {"cycle-die", cycle_and_die},
         {"cycle-large", cycle_large_and_die},
         {0},
