@@ -2,13 +2,12 @@
 #include "cli/command.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
-#include "cli/progress_line.h"
+#include "cli/trace_file.h"
 #include "cli/views/report/invocations.h"
 #include "shared/base/units.h"
 #include "shared/session/output.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     OPTION_OUTPUT,
@@ -33,13 +32,10 @@ static bool has_imported_part(const struct build *build)
 static bool spares_lanes(const struct build *build, char *const *inputs, const char *output,
                          struct error *err)
 {
-    struct stat written, input;
-
-    if (!has_imported_part(build) || stat(output, &written) != 0)
+    if (!has_imported_part(build))
         return true;
     for (; *inputs; inputs++)
-        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev &&
-            input.st_ino == written.st_ino)
+        if (load_would_read(*inputs, output))
             return error_set(err,
                              "'%s' is an input, and a merge leaves out the lanes of imported "
                              "kernel traces: give -o another file",
@@ -60,21 +56,6 @@ static void tell_result(const struct build *build, const char *output)
     buffer_free(&count);
 }
 
-static bool write_merged(const struct build *build, const char *output, struct error *err)
-{
-    struct buffer placed = {0};
-    struct progress_line line;
-
-    progress_line_start(&line);
-
-    bool written = output_write(build, output, PLACE_REPLACE, &line.progress, &placed, err);
-    progress_line_clear(&line);
-    buffer_free(&placed);
-    if (written)
-        tell_result(build, output);
-    return written;
-}
-
 static int run_merge(const struct arguments *arguments, struct error *err)
 {
     const char *output = arguments->values[OPTION_OUTPUT];
@@ -92,7 +73,9 @@ static int run_merge(const struct arguments *arguments, struct error *err)
                 load_merged((const char *const *)arguments->operands,
                             (size_t)arguments->operand_count, &build, err) &&
                 spares_lanes(&build, arguments->operands, output, err) &&
-                write_merged(&build, output, err);
+                trace_file_write(&build, output, err);
+    if (done)
+        tell_result(&build, output);
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;
 }

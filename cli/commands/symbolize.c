@@ -6,14 +6,12 @@
 #include "cli/message.h"
 #include "cli/progress_line.h"
 #include "cli/symbols/library/debuginfod.h"
-#include "shared/session/output.h"
+#include "cli/trace_file.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     OPTION_BINARY_PATH,
@@ -34,43 +32,6 @@ struct task {
     bool saw_stacks;
 };
 
-static bool is_journal(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    uint32_t magic = 0;
-
-    if (fd < 0)
-        return false;
-
-    bool found = read(fd, &magic, sizeof magic) > 0 && magic == RECORD_MAGIC;
-    close(fd);
-    return found;
-}
-
-static bool replace_trace(const struct build *build, const char *path,
-                          const struct progress *progress, struct error *err)
-{
-    struct buffer placed = {0};
-    struct stat old;
-
-    if (stat(path, &old) != 0)
-        return error_from_errno(err, "cannot write the trace '%s'", path);
-
-    /* A private trace is never readable by others, even for a moment. */
-    mode_t mask = umask(~old.st_mode & 0777);
-    bool written = output_write(build, path, PLACE_REPLACE, progress, &placed, err);
-    umask(mask);
-    buffer_free(&placed);
-    if (!written)
-        return false;
-    /* The times say which trace is the newest. Only root may keep another user as the owner. */
-    utimensat(AT_FDCWD, path, (struct timespec[]){old.st_atim, old.st_mtim}, 0);
-    if (chown(path, old.st_uid, old.st_gid) != 0)
-        message_print("'%s' now belongs to you", path);
-    chmod(path, old.st_mode & 0777);
-    return true;
-}
-
 static bool symbolize_loaded(struct task *task, struct build *build, const char *path,
                              struct error *err)
 {
@@ -81,9 +42,10 @@ static bool symbolize_loaded(struct task *task, struct build *build, const char 
     progress_line_start(&line);
     with_progress.progress = &line.progress;
 
-    bool done = symbolize_build(build, &with_progress, &result, err) &&
-                (!result.changed || replace_trace(build, path, &line.progress, err));
+    bool done = symbolize_build(build, &with_progress, &result, err);
     progress_line_clear(&line);
+    if (done && result.changed)
+        done = trace_file_replace(build, path, err);
     for (size_t i = 0; i < result.warnings.count; i++)
         message_print("warning: %s", result.warnings.items[i]);
     if (done)
@@ -93,13 +55,11 @@ static bool symbolize_loaded(struct task *task, struct build *build, const char 
     return done;
 }
 
-/* Writing back what could be read of a damaged file would lose the rest for good. */
-static bool was_read_whole(const struct build *build, struct error *err)
+/* The file may still be arriving, and what was written back would pass for the whole. */
+static bool was_read_whole(const struct build *build, const char *path, struct error *err)
 {
-    for (size_t i = 0; i < build->warnings.count; i++)
-        if (strstr(build->warnings.items[i], "' is cut short after "))
-            return error_set(err, "left the trace as it is: %s", build->warnings.items[i]);
-    return true;
+    return !build->is_cut_short ||
+           error_set(err, "left the trace as it is: '%s' is cut short", path);
 }
 
 /* With a NULL path, the default trace. */
@@ -112,7 +72,7 @@ static bool symbolize_file(struct task *task, const char *path, struct error *er
     bool done = load_build(path, &build, &path, err);
     if (done && build.profile.frames.count > 0) {
         task->saw_stacks = true;
-        done = was_read_whole(&build, err) && symbolize_loaded(task, &build, path, err);
+        done = was_read_whole(&build, path, err) && symbolize_loaded(task, &build, path, err);
     }
     build_free(&build);
     return done;
@@ -148,7 +108,7 @@ static bool symbolize_path(struct task *task, const char *path, struct error *er
         return symbolize_folder(task, path, err);
     if ((path && strcmp(path, "-") == 0) || (exists && !S_ISREG(info.st_mode)))
         return error_set(err, "symbolize works in place, and '%s' is not a regular file", path);
-    if (exists && is_journal(path))
+    if (exists && load_finds_journal(path))
         return error_set(err, "'%s' is a journal: make it a trace with `proctrace recover`", path);
     return symbolize_file(task, path, err);
 }

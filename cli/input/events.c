@@ -1,9 +1,6 @@
-/* The events other than slices: metadata, counters and the summary. */
+/* Tells events apart, and reads the small ones: metadata, invocations, counters and the summary. */
 #include "cli/input/reading.h"
 #include "shared/model/merge/parts.h"
-#include "shared/trace/event.h"
-#include "shared/trace/part_events.h"
-#include "shared/trace/profile_events.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -16,39 +13,6 @@ enum {
 
 /* In the year 2223, so that the end of a trace still fits in nanoseconds. */
 #define LATEST_START_S INT64_C(8000000000)
-
-bool reading_amount(struct reading *reading, const struct node *node, int64_t limit,
-                    int64_t *amount)
-{
-    if (!node)
-        return true;
-
-    const char *key = *node->key ? node->key : "usage";
-    if (!node_is_number(node))
-        return error_set(&reading->fault, "\"%s\" is not a number", key);
-
-    double number = node_number(node);
-    if (number < 0 || number > (double)limit)
-        return error_set(&reading->fault, "\"%s\" is %g, outside the limits of 0 to %lld", key,
-                         number, (long long)limit);
-    *amount = node->type == NODE_INTEGER ? node->integer : llround(number);
-    return true;
-}
-
-bool reading_ending(struct reading *reading, const struct node *args, enum ending *ending,
-                    int *status)
-{
-    const struct node *signal = node_get(args, "signal");
-    int64_t number = UNMEASURED;
-
-    if (!reading_amount(reading, signal ? signal : node_get(args, "exit_code"), UINT8_MAX, &number))
-        return false;
-    if (number != UNMEASURED) {
-        *ending = signal ? ENDING_SIGNAL : ENDING_EXIT;
-        *status = (int)number;
-    }
-    return true;
-}
 
 /* RFC 3339; without a zone it is UTC. */
 static bool parse_time(const char *text, int64_t *epoch_ns)
@@ -179,16 +143,6 @@ static bool add_part(struct reading *reading, const struct node *args)
     return read;
 }
 
-bool reading_part(struct reading *reading, const struct node *id, uint16_t *part)
-{
-    int64_t count = (int64_t)reading->build->parts.count, number = 1;
-
-    if (count > 0 && (!reading_amount(reading, id, count, &number) || number == 0))
-        return error_set(&reading->fault, "its \"" TRACE_PART_KEY "\" is not in the trace");
-    *part = (uint16_t)(number - 1);
-    return true;
-}
-
 /* Points are put in order and thinned once all are known. */
 static bool add_counter(struct reading *reading, const struct node *event, const struct node *value)
 {
@@ -247,11 +201,11 @@ bool reading_add_event(struct reading *reading, const struct node *event)
         return true;
 
     const char *name = node_text(node_get(event, "name"), "");
-    if (strcmp(name, "system_profiler_metadata") == 0)
+    if (strcmp(name, TRACE_METADATA_EVENT) == 0)
         return add_metadata(reading, args);
     if (strcmp(name, TRACE_PART_EVENT) == 0)
         return add_part(reading, args);
     if (strcmp(name, TRACE_PROFILE_EVENT) == 0)
         return reading_add_profile(reading, args);
-    return strcmp(name, "proctrace_summary") != 0 || add_summary(reading, args);
+    return strcmp(name, TRACE_SUMMARY_EVENT) != 0 || add_summary(reading, args);
 }

@@ -1,5 +1,6 @@
 #include "cli/input/load.h"
 
+#include "cli/input/default_trace.h"
 #include "cli/input/listing.h"
 #include "cli/input/reader.h"
 #include "cli/message.h"
@@ -16,11 +17,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define LATEST_TRACE "proctrace.json"
-#define PREVIOUS_TRACE "proctrace.old.json"
 
 /* The context is the build to warn of running builds, or NULL if they do not matter. */
 static void report_recovery(void *context, enum recovery_outcome outcome, const char *journal,
@@ -59,21 +56,37 @@ static bool read_journal(int fd, const char *path, const struct progress *progre
     return true;
 }
 
+static bool is_journal(int fd, const char *path)
+{
+    uint32_t magic = 0;
+
+    return pread(fd, &magic, sizeof magic, 0) > 0 &&
+           (magic == RECORD_MAGIC || path_has_suffix(path, JOURNAL_SUFFIX));
+}
+
+bool load_finds_journal(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool found = fd >= 0 && is_journal(fd, path);
+
+    if (fd >= 0)
+        close(fd);
+    return found;
+}
+
 static bool read_file(const char *path, struct build *build, struct error *err)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     struct progress_line line;
-    uint32_t magic = 0;
 
     if (fd < 0)
         return error_from_errno(err, "cannot open '%s'", path);
     progress_line_start(&line);
 
-    bool is_journal = pread(fd, &magic, sizeof magic, 0) > 0 &&
-                      (magic == RECORD_MAGIC || path_has_suffix(path, JOURNAL_SUFFIX));
-    bool read = (is_journal ? read_journal : trace_read)(fd, is_stdin ? "standard input" : path,
-                                                         &line.progress, build, err);
+    const char *name = is_stdin ? "standard input" : path;
+    bool read = is_journal(fd, path) ? read_journal(fd, name, &line.progress, build, err)
+                                     : trace_read(fd, name, &line.progress, build, err);
     progress_line_clear(&line);
     return read;
 }
@@ -81,18 +94,6 @@ static bool read_file(const char *path, struct build *build, struct error *err)
 struct inputs {
     ARRAY(struct build) list;
 };
-
-/* The result is whole though an input was not, and symbolize tells the two apart by this word. */
-static void put_cuts_in_the_past(struct build *build)
-{
-    for (size_t i = 0; i < build->warnings.count; i++) {
-        const char *text = build->warnings.items[i], *verb = strstr(text, "' is cut short after ");
-
-        if (verb)
-            build->warnings.items[i] = pool_printf(&build->pool, "%.*s' was%s", (int)(verb - text),
-                                                   text, verb + strlen("' is"));
-    }
-}
 
 static bool add_file(struct inputs *inputs, const char *path, struct error *err)
 {
@@ -103,7 +104,6 @@ static bool add_file(struct inputs *inputs, const char *path, struct error *err)
         build_free(&input);
         return false;
     }
-    put_cuts_in_the_past(&input);
     *ARRAY_PUSH(&inputs->list) = input;
     return true;
 }
@@ -132,9 +132,21 @@ static bool add_folder(struct inputs *inputs, const char *folder, bool is_alone,
 
 static bool is_folder(const char *path)
 {
-    struct stat info;
+    return strcmp(path, "-") != 0 && path_is_folder(path);
+}
 
-    return strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+bool load_would_read(const char *path, const char *file)
+{
+    struct listing listing = {0};
+    struct error ignored;
+    bool found = path_is_same_file(strcmp(path, "-") == 0 ? "/dev/stdin" : path, file);
+
+    if (is_folder(path))
+        listing_add_folder(&listing, path, &ignored);
+    for (size_t i = 0; i < listing.traces.count; i++)
+        found = found || path_is_same_file(listing.traces.items[i].path, file);
+    listing_free(&listing);
+    return found;
 }
 
 bool load_merged(const char *const *paths, size_t count, struct build *build, struct error *err)
@@ -161,45 +173,13 @@ bool load_merged(const char *const *paths, size_t count, struct build *build, st
     return done;
 }
 
-/* Both defaults come from one place, so that a diff never pairs traces of unrelated builds. */
-static const char *find_default(bool previous, struct pool *pool, struct error *err)
-{
-    struct listing listing = {0};
-    char folder[PATH_MAX];
-    struct error ignored;
-    const char *path = NULL;
-
-    if (access(LATEST_TRACE, F_OK) == 0) {
-        if (!previous || access(PREVIOUS_TRACE, F_OK) == 0)
-            return previous ? PREVIOUS_TRACE : LATEST_TRACE;
-        error_format(err, "there is no " PREVIOUS_TRACE " beside " LATEST_TRACE
-                          ": record the build again, or name two traces");
-        return NULL;
-    }
-    for (enum folder_choice choice = 0; choice < FOLDER_CHOICES; choice++)
-        if (folder_is_in_use(choice, folder))
-            listing_add_folder(&listing, folder, &ignored);
-    if (listing.traces.count > (size_t)previous)
-        path = pool_intern(pool, listing.traces.items[previous].path);
-    else
-        error_format(err,
-                     "there is no " LATEST_TRACE " here, and %s trace in '%s': record a build with "
-                     "`proctrace-run COMMAND`, or name a trace",
-                     listing.traces.count > 0 ? "only one" : "no",
-                     folder_path(FOLDER_NAMED, folder) || folder_path(FOLDER_STATE, folder)
-                         ? folder
-                         : "PROCTRACE_DIR");
-    listing_free(&listing);
-    return path;
-}
-
 static bool load(const char *path, bool previous, struct build *build, const char **shown,
                  struct error *err)
 {
     /* Recovery would remove the journal that was asked for. */
     if (!path || !path_has_suffix(path, JOURNAL_SUFFIX))
         recover_killed_builds();
-    path = path ? pool_intern(&build->pool, path) : find_default(previous, &build->pool, err);
+    path = path ? pool_intern(&build->pool, path) : default_trace_find(previous, &build->pool, err);
     if (!path)
         return false;
     if (shown)

@@ -15,3 +15,8 @@ bool load_previous_build(struct build *build, const char **shown, struct error *
 /* Merges traces, journals and folders. A file that is named must be readable. A folder may hold no
  * trace, if another path does. */
 bool load_merged(const char *const *paths, size_t count, struct build *build, struct error *err);
+
+/* Whether that file would be read as a journal. */
+bool load_finds_journal(const char *path);
+/* Whether loading `path` reads `file`, by whatever name. */
+bool load_would_read(const char *path, const char *file);

@@ -3,7 +3,6 @@
 #include "cli/input/reading.h"
 #include "shared/model/counter_names.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 enum {
@@ -72,11 +71,10 @@ static bool check_start(struct reader *reader, struct error *err)
 
 static void report_progress(const struct reader *reader)
 {
-    if (reader->progress && reader->event_count % EVENTS_PER_REPORT == 0)
-        reader->progress->report(reader->progress->context, "reading",
-                                 reader->file_size > 0 ? (size_t)gzoffset(reader->scanner.file)
-                                                       : reader->event_count,
-                                 reader->file_size);
+    size_t done =
+        reader->file_size > 0 ? (size_t)gzoffset(reader->scanner.file) : reader->event_count;
+
+    progress_report(reader->progress, "reading", done, reader->file_size);
 }
 
 /* From just after the opening bracket. A stream of events may leave a comma after its last. */
@@ -92,8 +90,8 @@ static bool read_events(struct reader *reader)
         if (!event || !reading_add_event(&reader->reading, event))
             return false;
         reader->has_chrome_events = reader->has_chrome_events || node_get(event, "ph");
-        reader->event_count++;
-        report_progress(reader);
+        if (++reader->event_count % EVENTS_PER_REPORT == 0)
+            report_progress(reader);
         if (!scanner_accept(scanner, ',') && scanner_peek(scanner) != ']')
             return scanner_fail(scanner, "expected a comma after an event");
     }
@@ -154,7 +152,8 @@ static bool read_trace(struct reader *reader, struct error *err)
                          scanner->fault ? scanner->fault : reading->fault.message);
     if (!check_is_ours(reader, !closed, err))
         return false;
-    if (!closed || scanner->cut)
+    reading->build->is_cut_short = !closed || scanner->cut;
+    if (reading->build->is_cut_short)
         build_warn(reading->build, "'%s' is cut short after %zu events, so the rest is missing",
                    reader->path, reader->event_count);
     if (!reading->has_metadata)
@@ -184,10 +183,6 @@ bool trace_read(int fd, const char *path, const struct progress *progress, struc
 
     bool read = check_start(&reader, err) && read_trace(&reader, err);
     scanner_close(&reader.scanner);
-    free(reader.reading.links.items);
-    free(reader.reading.texts.items);
-    free(reader.reading.sampled_ids.items);
-    map_free(&reader.reading.counter_by_name);
-    buffer_free(&reader.reading.scratch);
+    reading_free(&reader.reading);
     return read;
 }

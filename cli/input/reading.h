@@ -4,6 +4,7 @@
 #include "cli/input/scanner.h"
 #include "shared/base/buffer.h"
 #include "shared/model/bounds.h"
+#include "shared/trace/format.h"
 
 /* A slice's `id` and `parent`: the number, or the hash of the string. */
 struct slice_link {
@@ -25,10 +26,6 @@ struct reading {
     bool lacks_names, has_other_slices;
 };
 
-/* Each adds one event to the build. False, with `fault` set, if it cannot be used. */
-bool reading_add_event(struct reading *reading, const struct node *event);
-bool reading_add_slice(struct reading *reading, const struct node *event);
-bool reading_add_profile(struct reading *reading, const struct node *args);
 /* Reads which invocation of a merged trace a slice or a counter belongs to. */
 bool reading_part(struct reading *reading, const struct node *id, uint16_t *part);
 /* True for an array of strings, and for none. */
@@ -39,6 +36,12 @@ bool reading_amount(struct reading *reading, const struct node *node, int64_t li
 /* Reads `exit_code` or `signal`. With neither, both results stay as they were. */
 bool reading_ending(struct reading *reading, const struct node *args, enum ending *ending,
                     int *status);
+void reading_free(struct reading *reading);
+
+/* Each adds one event to the build. False, with `fault` set, if it cannot be used. */
+bool reading_add_event(struct reading *reading, const struct node *event);
+bool reading_add_slice(struct reading *reading, const struct node *event);
+bool reading_add_profile(struct reading *reading, const struct node *args);
 /* Gives samples the indexes of their programs, once every slice is read. */
 void reading_link_profile(struct reading *reading, const struct map *index_by_id);
 /* Gives the model its invariants, and works out what the trace did not say. */

@@ -1,7 +1,6 @@
 /* A slice of a trace becomes a program. */
 #include "cli/input/reading.h"
 #include "shared/base/hash.h"
-#include "shared/trace/part_events.h"
 
 #include <math.h>
 
@@ -16,19 +15,6 @@ static int64_t slice_id(const struct node *node)
     return fabs(node->real) < 0x1p63 && node->real == floor(node->real)
                ? (int64_t)node->real
                : (int64_t)hash_bytes(&node->real, sizeof node->real);
-}
-
-bool reading_check_texts(struct reading *reading, const struct node *list)
-{
-    if (!list)
-        return true;
-
-    bool all_texts = list->type == NODE_ARRAY;
-    FOR_EACH_NODE(item, list)
-    {
-        all_texts &= item->type == NODE_STRING;
-    }
-    return all_texts || error_set(&reading->fault, "\"%s\" is not an array of strings", list->key);
 }
 
 static bool read_command(struct reading *reading, const struct node *args, struct program *program)
@@ -155,12 +141,9 @@ static bool read_life(struct reading *reading, const struct node *args, struct p
     program->status = (uint8_t)status;
     program->forked = node_is(node_get(args, "forked"), NODE_TRUE);
     program->in_place = node_is(node_get(args, "in_place"), NODE_TRUE);
-    if (strcmp(seen, "parent") == 0)
-        program->seen = SEEN_PARENT;
-    else if (strcmp(seen, "poll") == 0)
-        program->seen = SEEN_POLL;
-    else if (strcmp(seen, "kernel") == 0)
-        program->seen = SEEN_KERNEL;
+    for (size_t i = 0; i < ARRAY_LEN(trace_seen_names); i++)
+        if (strcmp(seen, trace_seen_names[i]) == 0)
+            program->seen = (uint8_t)i;
     reading->says_in_place |= program->in_place;
     return true;
 }

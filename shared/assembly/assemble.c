@@ -148,9 +148,9 @@ static bool read_records(struct assembly *assembly, struct journal_reader *reade
     }
     for (size_t count = 1; journal_reader_next(reader, &record); count++) {
         apply(assembly, &record);
-        if (progress && count % RECORDS_PER_REPORT == 0)
-            progress->report(progress->context, "reading the journal", reader->file_offset,
-                             reader->file_size);
+        if (count % RECORDS_PER_REPORT == 0)
+            progress_report(progress, "reading the journal", reader->file_offset,
+                            reader->file_size);
     }
     return true;
 }

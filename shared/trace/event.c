@@ -67,8 +67,8 @@ json_t *trace_event_metadata(const struct build *build)
     add_host(args, &build->host);
     if (build->programs.count > 0)
         add_command(args, &build->programs.items[0]);
-    return json_checked(json_pack("{ss ss ss so}", "name", "system_profiler_metadata", "cat",
-                                  "metadata", "ph", "M", "args", args));
+    return json_checked(json_pack("{ss ss ss so}", "name", TRACE_METADATA_EVENT, "cat", "metadata",
+                                  "ph", "M", "args", args));
 }
 
 json_t *trace_event_summary(const struct build *build)
@@ -91,7 +91,7 @@ json_t *trace_event_summary(const struct build *build)
         json_push(warnings, json_of_text(build->warnings.items[i]));
     json_put(args, "warnings", warnings);
     return json_checked(
-        json_pack("{ss ss so}", "name", "proctrace_summary", "ph", "M", "args", args));
+        json_pack("{ss ss so}", "name", TRACE_SUMMARY_EVENT, "ph", "M", "args", args));
 }
 
 json_t *trace_counter_value(const struct counter_kind *kind, double value)

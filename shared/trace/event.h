@@ -3,9 +3,7 @@
 #pragma once
 
 #include "shared/base/json_value.h"
-#include "shared/model/build.h"
-
-#define TRACE_FORMAT_VERSION 1
+#include "shared/trace/format.h"
 
 /* Where the machine's counters are drawn, and where the programs are. */
 #define TRACE_SYSTEM_PID 1

@@ -41,8 +41,8 @@ void lane_events_write(const struct lanes *lanes, int64_t first_tid,
     struct buffer text = {0};
 
     for (size_t i = 0; i < lanes->slices.count && !sink_failed(sink); i++) {
-        if (i % SLICES_PER_REPORT == 0 && progress && progress->report)
-            progress->report(progress->context, "writing", i, lanes->slices.count);
+        if (i % SLICES_PER_REPORT == 0)
+            progress_report(progress, "writing", i, lanes->slices.count);
         write_slice(&lanes->slices.items[i], first_tid, &text, sink);
     }
     buffer_free(&text);

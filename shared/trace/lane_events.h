@@ -1,9 +1,9 @@
 /* lane_events: writes the slices on the lanes of a kernel trace. */
 #pragma once
 
+#include "shared/base/progress.h"
 #include "shared/model/lanes.h"
 #include "shared/trace/sink.h"
-#include "shared/trace/writer.h"
 
 /* The lanes are drawn from `first_tid` on. Each slice follows an earlier event. `progress` may be
  * NULL. */

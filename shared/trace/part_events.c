@@ -1,18 +1,11 @@
 #include "shared/trace/part_events.h"
 
 #include "shared/model/merge/parts.h"
-#include "shared/trace/counter_text.h"
+#include "shared/trace/counter_events.h"
 #include "shared/trace/event.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static void write_new_event(json_t *event, struct sink *sink)
-{
-    sink_add(sink, ",\n");
-    sink_add_json(sink, json_checked(event));
-    json_decref(event);
-}
 
 void part_events_write(const struct build *build, struct sink *sink)
 {
@@ -20,14 +13,13 @@ void part_events_write(const struct build *build, struct sink *sink)
         const struct part *part = &build->parts.items[i];
         json_t *metadata = trace_event_metadata(&part->own);
         json_t *summary = trace_event_summary(&part->own);
+        json_t *args = json_pack(
+            "{sI sI sI sO sO}", "id", (json_int_t)i + 1, "start_us", (json_int_t)part->start_us,
+            "programs", (json_int_t)part->program_count, "metadata",
+            json_object_get(metadata, "args"), "summary", json_object_get(summary, "args"));
 
-        write_new_event(json_pack("{ss ss s{sI sI sI sO sO}}", "name", TRACE_PART_EVENT, "ph", "M",
-                                  "args", "id", (json_int_t)i + 1, "start_us",
-                                  (json_int_t)part->start_us, "programs",
-                                  (json_int_t)part->program_count, "metadata",
-                                  json_object_get(metadata, "args"), "summary",
-                                  json_object_get(summary, "args")),
-                        sink);
+        sink_add_event(sink,
+                       json_pack("{ss ss so}", "name", TRACE_PART_EVENT, "ph", "M", "args", args));
         json_decref(metadata);
         json_decref(summary);
     }
@@ -65,7 +57,6 @@ static void write_counter(const struct build *build, size_t index, uint32_t trac
     int pid =
         counter_is_builds_own(counter) ? trace_build_pid(part->host) : trace_system_pid(part->host);
     json_t *place = json_checked(json_pack("{si si}", "pid", pid, "tid", pid));
-    struct counter_text text;
 
     if (track > 0)
         json_put(place, "id", json_sprintf("%u", track + 1));
@@ -74,17 +65,9 @@ static void write_counter(const struct build *build, size_t index, uint32_t trac
     if (json_object_update(closing, place) != 0)
         mem_exhausted();
     json_put(place, TRACE_PART_KEY, json_integer((json_int_t)index + 1));
-    counter_text_init_with(&text, &counter->kind, place);
-    for (size_t i = 0; i < counter->points.count; i++) {
-        struct counter_point point = counter->points.items[i];
-
-        point.time_us += part->start_us;
-        sink_add(sink, ",\n");
-        sink_add(sink, counter_text_of(&text, &point));
-    }
+    counter_events_write(counter, part->start_us, place, sink);
     if (part_end_us(part) < build->end_us && ends_with_its_part(counter))
-        write_new_event(json_incref(closing), sink);
-    counter_text_free(&text);
+        sink_add_event(sink, json_incref(closing));
     json_decref(closing);
     json_decref(place);
 }

@@ -4,10 +4,6 @@
 #include "shared/model/build.h"
 #include "shared/trace/sink.h"
 
-#define TRACE_PART_EVENT "proctrace_invocation"
-/* On a counter event, and in a slice's args: the `id` of its invocation. */
-#define TRACE_PART_KEY "invocation"
-
 /* Both come after some other event. */
 void part_events_write(const struct build *build, struct sink *sink);
 void part_events_write_counters(const struct build *build, struct sink *sink);

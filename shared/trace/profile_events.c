@@ -60,13 +60,12 @@ static void write_text(struct tables *tables, const char *text)
     const char *valid = pool_intern(&tables->texts, buffer_text(&tables->row));
     uint32_t index = map_get(&tables->index_by_text, (uintptr_t)valid);
     if (index == MAP_ABSENT) {
-        json_t *string = json_of_text(valid);
-
         index = tables->text_count++;
         map_put(&tables->index_by_text, (uintptr_t)valid, index);
         begin_row(tables, "texts", tables->row.size + 2);
-        sink_add_json(tables->sink, string);
-        json_decref(string);
+        buffer_truncate(&tables->row, 0);
+        json_add_string(&tables->row, valid, 0);
+        sink_add(tables->sink, tables->row.data);
     }
     map_put(&tables->index_by_text, (uintptr_t)text, index);
     buffer_truncate(&tables->row, 0);

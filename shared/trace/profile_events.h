@@ -4,7 +4,5 @@
 #include "shared/model/profile.h"
 #include "shared/trace/sink.h"
 
-#define TRACE_PROFILE_EVENT "proctrace_profile"
-
 /* Writes each after a comma and a line break. An empty profile has none. */
 void profile_events_write(const struct profile *profile, struct sink *sink);

@@ -121,6 +121,13 @@ void sink_add_members(struct sink *sink, const json_t *object)
     add_dump(sink, object, JSON_EMBED);
 }
 
+void sink_add_event(struct sink *sink, json_t *event)
+{
+    sink_add(sink, ",\n");
+    sink_add_json(sink, json_checked(event));
+    json_decref(event);
+}
+
 bool sink_failed(const struct sink *sink)
 {
     return sink->failure != 0;

@@ -2,9 +2,7 @@
  * given, and sink_close reports the first cause. */
 #pragma once
 
-#include "shared/base/common.h"
-
-#include <jansson.h>
+#include "shared/base/json_value.h"
 
 struct sink;
 
@@ -14,6 +12,8 @@ void sink_add(struct sink *sink, const char *text);
 void sink_add_json(struct sink *sink, const json_t *value);
 /* Likewise for an object, without its braces. */
 void sink_add_members(struct sink *sink, const json_t *object);
+/* Appends an event that follows another, and takes over the reference. */
+void sink_add_event(struct sink *sink, json_t *event);
 bool sink_failed(const struct sink *sink);
 /* Writes what is left and frees the sink; the descriptor stays open. Sets errno if it fails. */
 bool sink_close(struct sink *sink);

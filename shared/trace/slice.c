@@ -3,7 +3,6 @@
 #include "shared/base/text.h"
 #include "shared/trace/event.h"
 #include "shared/trace/layout.h"
-#include "shared/trace/part_events.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,13 +61,6 @@ static const struct {
     [FIELD_USAGE] = {"usage", JSON_ARRAY},
     [FIELD_METADATA] = {"metadata", JSON_OBJECT},
     [FIELD_PART] = {TRACE_PART_KEY, JSON_INTEGER},
-};
-
-static const char *const seen_names[] = {
-    [SEEN_PROBE] = "probe",
-    [SEEN_PARENT] = "parent",
-    [SEEN_POLL] = "poll",
-    [SEEN_KERNEL] = "kernel",
 };
 
 struct slice_maker {
@@ -248,8 +240,8 @@ static void set_fields(struct slice_maker *maker, uint32_t index)
     set_number(maker, FIELD_WRITE, program->write_bytes);
     set_flag(maker, FIELD_FORKED, program->forked);
     set_flag(maker, FIELD_IN_PLACE, program->in_place);
-    if (program->seen < ARRAY_LEN(seen_names))
-        set_text(maker, FIELD_SEEN, seen_names[program->seen]);
+    if (program->seen < ARRAY_LEN(trace_seen_names))
+        set_text(maker, FIELD_SEEN, trace_seen_names[program->seen]);
     set_paths(maker, FIELD_OUTPUTS, program, 0, program->output_count);
     set_paths(maker, FIELD_INPUTS, program, program->output_count, program->input_count);
     set_usage(maker, program);

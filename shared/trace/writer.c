@@ -1,7 +1,7 @@
 #include "shared/trace/writer.h"
 
 #include "shared/model/merge/parts.h"
-#include "shared/trace/counter_text.h"
+#include "shared/trace/counter_events.h"
 #include "shared/trace/event.h"
 #include "shared/trace/lane_events.h"
 #include "shared/trace/layout.h"
@@ -26,25 +26,15 @@ struct writer {
     struct layout layout;
     json_t *path_events;
     int64_t first_job_tid, first_kernel_tid, first_background_tid;
-    bool has_events;
 };
 
-static void begin_event(struct writer *writer)
+static void write_opening(struct writer *writer)
 {
-    sink_add(writer->sink, writer->has_events ? ",\n" : "[\n");
-    writer->has_events = true;
-}
+    json_t *metadata = trace_event_metadata(writer->build);
 
-static void write_event(struct writer *writer, const json_t *event)
-{
-    begin_event(writer);
-    sink_add_json(writer->sink, event);
-}
-
-static void write_new_event(struct writer *writer, json_t *event)
-{
-    write_event(writer, json_checked(event));
-    json_decref(event);
+    sink_add(writer->sink, "[\n");
+    sink_add_json(writer->sink, metadata);
+    json_decref(metadata);
 }
 
 /* Older viewers ignore sort indexes and go by tid, so the two agree. */
@@ -71,10 +61,11 @@ static int64_t first_tid_after(int64_t first_tid, size_t lanes)
 static void write_label(struct writer *writer, const char *kind, int pid, json_int_t tid,
                         const char *name, json_int_t order)
 {
-    write_new_event(writer, json_pack("{ss+ ss si sI s{ss}}", "name", kind, "_name", "ph", "M",
-                                      "pid", pid, "tid", tid, "args", "name", name));
-    write_new_event(writer, json_pack("{ss+ ss si sI s{sI}}", "name", kind, "_sort_index", "ph",
-                                      "M", "pid", pid, "tid", tid, "args", "sort_index", order));
+    sink_add_event(writer->sink, json_pack("{ss+ ss si sI s{ss}}", "name", kind, "_name", "ph", "M",
+                                           "pid", pid, "tid", tid, "args", "name", name));
+    sink_add_event(writer->sink,
+                   json_pack("{ss+ ss si sI s{sI}}", "name", kind, "_sort_index", "ph", "M", "pid",
+                             pid, "tid", tid, "args", "sort_index", order));
 }
 
 static void write_host_label(struct writer *writer, int pid, const struct part *part,
@@ -146,39 +137,21 @@ static void write_kernel_labels(struct writer *writer)
     }
 }
 
-static void write_counter(struct writer *writer, const struct counter *counter)
-{
-    struct counter_text text;
-
-    counter_text_init(&text, &counter->kind);
-    for (size_t i = 0; i < counter->points.count; i++) {
-        begin_event(writer);
-        sink_add(writer->sink, counter_text_of(&text, &counter->points.items[i]));
-    }
-    counter_text_free(&text);
-}
-
-static void report_progress(const struct writer *writer, size_t done)
-{
-    if (writer->progress && writer->progress->report)
-        writer->progress->report(writer->progress->context, "writing", done,
-                                 writer->build->programs.count);
-}
-
 /* In order of index, so that a slice comes before those that start with it and lie inside it. */
 static void write_programs(struct writer *writer)
 {
     struct slice_maker *maker = slice_maker_open(writer->build);
+    size_t count = writer->build->programs.count;
 
-    for (uint32_t i = 0; i < writer->build->programs.count && !sink_failed(writer->sink); i++) {
+    for (uint32_t i = 0; i < count && !sink_failed(writer->sink); i++) {
         int64_t tid = tid_of_lane(writer, writer->layout.lanes[i]);
 
         if (i % PROGRAMS_PER_REPORT == 0)
-            report_progress(writer, i);
-        begin_event(writer);
+            progress_report(writer->progress, "writing", i, count);
+        sink_add(writer->sink, ",\n");
         slice_maker_write(maker, i, tid, writer->sink);
     }
-    report_progress(writer, writer->build->programs.count);
+    progress_report(writer->progress, "writing", count, count);
     slice_maker_close(maker);
 }
 
@@ -192,21 +165,21 @@ bool trace_write(const struct build *build, int fd, const char *path, bool gzip,
     writer.first_job_tid = first_tid_after(FIRST_SCHEDULER_TID, writer.layout.scheduler_lanes);
     writer.first_kernel_tid = first_tid_after(writer.first_job_tid, writer.layout.job_lanes);
     writer.first_background_tid = writer.first_kernel_tid + (int64_t)build->lanes.names.count;
-    write_new_event(&writer, trace_event_metadata(build));
+    write_opening(&writer);
     part_events_write(build, writer.sink);
     write_group_labels(&writer);
     write_lane_labels(&writer);
     write_kernel_labels(&writer);
     part_events_write_counters(build, writer.sink);
     for (size_t i = 0; build->parts.count == 0 && i < build->counters.count; i++)
-        write_counter(&writer, &build->counters.items[i]);
+        counter_events_write(&build->counters.items[i], 0, NULL, writer.sink);
     for (size_t i = 0; i < json_array_size(writer.path_events); i++)
-        write_event(&writer, json_array_get(writer.path_events, i));
+        sink_add_event(writer.sink, json_incref(json_array_get(writer.path_events, i)));
     json_decref(writer.path_events);
     write_programs(&writer);
     lane_events_write(&build->lanes, writer.first_kernel_tid, progress, writer.sink);
     profile_events_write(&build->profile, writer.sink);
-    write_new_event(&writer, trace_event_summary(build));
+    sink_add_event(writer.sink, trace_event_summary(build));
     sink_add(writer.sink, "\n]\n");
     layout_free(&writer.layout);
     return sink_close(writer.sink) || error_from_errno(err, "cannot write trace '%s'", path);

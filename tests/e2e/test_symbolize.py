@@ -341,6 +341,19 @@ def test_a_trace_that_was_cut_short_is_left(box):
     assert identity(trace) == before
 
 
+def test_a_whole_trace_that_was_merged_from_a_cut_one_gets_its_names(box):
+    cut, merged = trace_at(box, build(box)), box.new_path()
+    cut.write_bytes(cut.read_bytes()[:-40])
+    box.proctrace("merge", cut, "-o", merged)
+    symbolize(box, merged)
+    assert any(frame.functions for frame in frames_of(merged).values())
+
+
+def test_a_journal_with_a_damaged_start_is_left(box):
+    journal = box.write("torn.journal", "torn")
+    assert "is a journal" in symbolize(box, journal, status=1)
+
+
 def test_a_folder_means_each_of_its_traces(box):
     binary, folder = build(box), box.dir / "traces"
     folder.mkdir()

@@ -30,6 +30,7 @@ static void make_build(struct build *build, uint32_t count, int64_t start_s, con
         program->user_us = seeded_below(&state, 1000);
         program->ending = i % 2 ? ENDING_EXIT : ENDING_SIGNAL;
         program->status = (uint8_t)i;
+        program->seen = (uint8_t)(i % (SEEN_KERNEL + 1));
         program->points = points;
         program->files = files;
         program->point_count = program->output_count = program->input_count = 1;
@@ -66,6 +67,7 @@ TEST(a_trace_may_be_cut_anywhere_after_its_first_event)
     for (size_t size = (size_t)(strstr(buffer_text(&text), ",\n") - text.data);
          size < text.size - 1; size++) {
         CU_ASSERT(read_text(text.data, size, &build));
+        CU_ASSERT(build.is_cut_short);
         CU_ASSERT(build.warnings.count == 1 && strstr(build.warnings.items[0], "cut short"));
         build_free(&build);
     }
