@@ -73,8 +73,7 @@ static void survey_cpu(struct cgroup *cgroup, struct file_reader *reader)
         cgroup->throttling = (struct throttling){0};
 }
 
-/* Version 1 tells the limit in force, also when its cgroup is above what a container has mounted.
- */
+/* Version 1 tells the limit in force, even of a cgroup above what a container has mounted. */
 static void apply_hierarchical_limit(struct cgroup *cgroup, struct file_reader *reader)
 {
     const char *text = file_reader_read(reader, NULL, cgroup->memory.folder, "memory.stat");

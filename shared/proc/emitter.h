@@ -2,7 +2,7 @@
  * What is not known is left out. */
 #pragma once
 
-#include "shared/proc/machine.h"
+#include "shared/proc/counter_sink.h"
 #include "shared/proc/scan.h"
 
 #define UNIT_BYTES "bytes"

@@ -85,7 +85,8 @@ void machine_sample(struct machine *machine, int64_t now_ns, const struct counte
     for (size_t i = 0; i < ARRAY_LEN(system_files); i++)
         if (read_all || !system_files[i].changes_slowly)
             read_system_file(machine, i, &now);
-    system_counters_emit(&emitter, &machine->options, &machine->before, &now);
+    system_counters_emit(&emitter, machine->options.page_size, machine->options.extended,
+                         &machine->before, &now);
     network_sample(&machine->network, read_proc(machine, &machine->network_file, "net/dev"),
                    &emitter);
     if (machine->options.extended)

@@ -5,14 +5,8 @@
  * and opens them afresh each time when descriptors run short. */
 #pragma once
 
-#include "shared/model/counter.h"
 #include "shared/model/host.h"
-
-/* Receives each value of a sample. The kind and its texts are valid during the call only. */
-struct counter_sink {
-    void (*emit)(void *context, const struct counter_kind *kind, double value);
-    void *context;
-};
+#include "shared/proc/counter_sink.h"
 
 struct machine_options {
     const char *proc_dir; /* "/proc"; need not exist */

@@ -131,7 +131,7 @@ static void emit_pressure(const struct emitter *emitter, const struct system_sta
     }
 }
 
-void system_counters_emit(const struct emitter *emitter, const struct machine_options *options,
+void system_counters_emit(const struct emitter *emitter, long page_size, bool extended,
                           const struct system_state *before, const struct system_state *now)
 {
     struct emitter general = emitter_for_category(emitter, "system");
@@ -140,11 +140,11 @@ void system_counters_emit(const struct emitter *emitter, const struct machine_op
     emit_cpu(&general, before, now);
     emit_scheduler(&general, before, now);
     emit_memory(&general, now);
-    if (options->extended) {
+    if (extended) {
         emit_integer(&general, COUNTER_MEMORY_AVAILABLE, UNIT_BYTES, now->available_kib, KIB);
         emit_integer(&general, COUNTER_MEMORY_OOM_KILLS, UNIT_COUNT, now->oom_kills, 1);
     }
-    emit_paging(&general, (double)options->page_size, before, now);
+    emit_paging(&general, (double)page_size, before, now);
     emit_integer(&general, "fds.system", UNIT_COUNT,
                  difference(now->allocated_files, now->unused_files), 1);
     emit_pressure(&pressure, before, now);

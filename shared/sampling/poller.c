@@ -3,12 +3,12 @@
 #include "shared/bare/chars.h"
 #include "shared/bare/draft.h"
 #include "shared/bare/sys.h"
+#include "shared/proc/region.h"
 #include "shared/sampling/discovery.h"
 #include "shared/sampling/watched.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -17,6 +17,7 @@ enum {
 };
 
 struct poller {
+    struct region own, list; /* that hold this struct, and `watched` */
     const struct ticket *ticket;
     struct record_origin origin;
     int journal_fd, proc_fd;
@@ -24,31 +25,14 @@ struct poller {
     struct discovery discovery;
     int32_t ancestors[MAX_ANCESTORS]; /* of the root: those who may adopt an orphan */
     struct watched *watched;          /* parents before their children */
-    size_t count, capacity;
+    size_t count;
 };
-
-static void *map_memory(size_t size)
-{
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    return memory == MAP_FAILED ? NULL : memory;
-}
 
 static bool make_room(struct poller *poller)
 {
-    if (poller->count < poller->capacity)
-        return true;
-
-    size_t capacity = MAX_OF(2 * poller->capacity, 128);
-    struct watched *grown = map_memory(capacity * sizeof *grown);
-    if (!grown)
+    if (!region_reserve(&poller->list, (poller->count + 1) * sizeof *poller->watched))
         return false;
-    if (poller->watched) {
-        memcpy(grown, poller->watched, poller->count * sizeof *grown);
-        munmap(poller->watched, poller->capacity * sizeof *grown);
-    }
-    poller->watched = grown;
-    poller->capacity = capacity;
+    poller->watched = poller->list.data;
     return true;
 }
 
@@ -141,12 +125,15 @@ static bool proc_shows_us(void)
 struct poller *poller_open(const struct ticket *ticket, const struct record_origin *origin,
                            int journal_fd)
 {
-    struct poller *poller = proc_shows_us() ? map_memory(sizeof *poller) : NULL;
+    struct region own = {0};
     struct rlimit limit = {0};
 
-    if (!poller)
+    if (!proc_shows_us() || !region_reserve(&own, sizeof(struct poller)))
         return NULL;
+
+    struct poller *poller = own.data;
     getrlimit(RLIMIT_NOFILE, &limit);
+    poller->own = own;
     poller->ticket = ticket;
     poller->origin = *origin;
     poller->journal_fd = journal_fd;
@@ -159,13 +146,14 @@ struct poller *poller_open(const struct ticket *ticket, const struct record_orig
 
 void poller_close(struct poller *poller)
 {
+    struct region own = poller->own;
+
     for (size_t i = 0; i < poller->count; i++)
         SYS(close, poller->watched[i].stat_fd);
-    if (poller->watched)
-        munmap(poller->watched, poller->capacity * sizeof *poller->watched);
+    region_free(&poller->list);
     discovery_close(&poller->discovery);
     SYS(close, poller->proc_fd);
-    munmap(poller, sizeof *poller);
+    region_free(&own);
 }
 
 static void measure_for_totals(const struct poller *poller, struct watched *watched,

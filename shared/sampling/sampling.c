@@ -2,6 +2,7 @@
 
 #include "shared/bare/draft.h"
 #include "shared/bare/sys.h"
+#include "shared/model/counter_names.h"
 #include "shared/proc/machine.h"
 #include "shared/sampling/poller.h"
 #include "shared/session/session.h"
@@ -14,8 +15,7 @@
 #define FAST_POLL_NS (10 * NS_PER_MS)
 /* The machine counts CPU time in ticks of this length. */
 #define SHORT_BUILD_NS (10 * NS_PER_MS)
-/* A build that has used no CPU time to speak of for this long is sampled less often, up to a limit.
- */
+/* A build that has been all but idle for this long is sampled less often, up to a limit. */
 #define IDLE_AFTER_NS (5 * NS_PER_S)
 #define IDLE_CPU_NS (2 * NS_PER_MS)
 #define IDLE_SLOWDOWN 4
@@ -30,14 +30,12 @@ struct sample {
 
 static void send_draft(struct sampling *sampling, struct draft *draft)
 {
-    int result = draft_send(draft, sampling->journal_fd);
-
-    if (result != 0) {
-        sampling->lost_to = -result;
-    } else if (sampling->lost_to) {
+    if (draft_send(draft, sampling->journal_fd) != 0) {
+        sampling->has_lost_records = true;
+    } else if (sampling->has_lost_records) {
         session_warn(sampling->journal_fd, "the journal could not be written for a while, so "
                                            "processes and counters are missing");
-        sampling->lost_to = 0;
+        sampling->has_lost_records = false;
     }
 }
 
@@ -76,8 +74,7 @@ void sampling_close(struct sampling *sampling)
 {
     if (sampling->poller)
         poller_close(sampling->poller);
-    if (sampling->machine)
-        machine_close(sampling->machine);
+    machine_close(sampling->machine);
 }
 
 /* An id is a hash of the name, so that samplers which take over from each other agree. */
@@ -132,7 +129,7 @@ static int64_t interval_now_ns(const struct sampling *sampling)
 static void add_build_totals(struct sample *sample)
 {
     static const struct counter_kind memory = {COUNTER_BUILD_MEMORY, "build", "bytes", true};
-    static const struct counter_kind fds = {"fds.process", "process", "count", true};
+    static const struct counter_kind fds = {COUNTER_FDS_PROCESS, "process", "count", true};
     struct poll_totals totals;
 
     poller_run(sample->sampling->poller, &totals);

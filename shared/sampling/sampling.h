@@ -16,9 +16,9 @@ struct sampling {
     struct machine *machine; /* each may be NULL */
     struct poller *poller;
     int64_t next_sample_ns, sampled_ns;
-    int64_t build_cpu_ns, active_ns; /* as of the last sample that found the build at work */
-    int64_t counted_cpu_ns;          /* of the calling thread */
-    int lost_to; /* the errno of a write that failed, until that is in the journal */
+    int64_t build_cpu_ns, active_ns;      /* as of the last sample that found the build at work */
+    int64_t counted_cpu_ns;               /* of the calling thread */
+    bool has_lost_records;                /* and the journal does not say so yet */
     uint32_t named[SAMPLING_NAMED_SLOTS]; /* ids of the counters that the journal has names for */
 };
 

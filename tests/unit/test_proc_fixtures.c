@@ -1,5 +1,5 @@
 /* Each reference case is two /proc trees, and the counters that the second must give. */
-#include "shared/proc/process_tree.h"
+#include "cli/sample/process_tree.h"
 #include "tests/unit/proc_support.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
+#include "cli/sample/process_tree.h"
 #include "shared/proc/process.h"
-#include "shared/proc/process_tree.h"
 #include "tests/unit/proc_support.h"
 #include "tests/unit/unit.h"
 

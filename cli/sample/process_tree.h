@@ -1,8 +1,8 @@
 /* process_tree: the open descriptors of a process and its descendants, found by their parent pids.
- * Unlike the rest of this folder it uses the heap, so it is not for the sampler thread. */
+ */
 #pragma once
 
-#include "shared/proc/machine.h"
+#include "shared/proc/counter_sink.h"
 
 /* Set `root_pid` and zero the rest. */
 struct process_tree {

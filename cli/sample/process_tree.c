@@ -1,4 +1,4 @@
-#include "shared/proc/process_tree.h"
+#include "cli/sample/process_tree.h"
 
 #include "shared/model/counter_names.h"
 #include "shared/proc/emitter.h"
