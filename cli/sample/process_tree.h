@@ -1,5 +1,4 @@
-/* process_tree: the open descriptors of a process and its descendants, found by their parent pids.
- */
+/* process_tree: the open descriptors of a process and its descendants, found by parent pid. */
 #pragma once
 
 #include "shared/proc/counter_sink.h"

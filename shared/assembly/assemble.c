@@ -1,5 +1,6 @@
 #include "shared/assembly/assemble.h"
 
+#include "shared/assembly/arrivals.h"
 #include "shared/assembly/command.h"
 #include "shared/assembly/files.h"
 #include "shared/assembly/lifecycle.h"
@@ -56,7 +57,7 @@ static void add_root(struct assembly *assembly, const struct record_header *head
     assembly->origin_ns = header->time_ns;
     assembly->wall_offset_ns = difference(header->wall_ns, header->time_ns);
     assembly->build->start_time_ns = MAX_OF(header->wall_ns, 0);
-    processes_add(assembly, assembly->root, 0);
+    arrivals_add(assembly, assembly->root, 0);
     lifecycle_begin_fork(assembly, 0, SEEN_PARENT);
     command_store(assembly, &command, process_program(assembly, 0));
 }
@@ -116,8 +117,7 @@ static void apply(struct assembly *assembly, struct record *record)
     probe_records_apply(assembly, record);
     child_records_apply(assembly, record);
     sampler_records_apply(assembly, record);
-    files_apply(assembly, record);
-    stacks_apply(assembly, record);
+    stack_records_apply(assembly, record);
 }
 
 static bool starts_like_a_journal(int fd)
@@ -181,7 +181,7 @@ static void conclude(struct assembly *assembly, uint64_t damaged_bytes)
     assembly->facts->process_count = assembly->processes.count;
     totals_fill(assembly);
     files_store(assembly);
-    stacks_store(assembly);
+    stack_records_store(assembly);
     tree_arrange(assembly);
     profile_order(&build->profile);
     clip_counters(build);

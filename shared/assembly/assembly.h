@@ -140,6 +140,10 @@ static inline int64_t assembly_past_us(const struct assembly *assembly, int64_t 
 void probe_records_apply(struct assembly *assembly, struct record *record);
 void child_records_apply(struct assembly *assembly, struct record *record);
 void sampler_records_apply(struct assembly *assembly, struct record *record);
+/* Comes last, as it also learns from what the others made of a record. */
+void stack_records_apply(struct assembly *assembly, struct record *record);
+/* Gives samples to their programs. It comes after totals_fill and before tree_arrange. */
+void stack_records_store(struct assembly *assembly);
 /* Gives each program its parent and puts them in order, once every process is settled. */
 void tree_arrange(struct assembly *assembly);
 /* Works out the build's ending, totals and warnings. It comes before tree_arrange. */

@@ -1,5 +1,5 @@
 /* The records that processes write about their children. */
-#include "shared/assembly/author.h"
+#include "shared/assembly/arrivals.h"
 #include "shared/assembly/command.h"
 #include "shared/assembly/lifecycle.h"
 #include "shared/assembly/processes.h"
@@ -53,7 +53,7 @@ static void merge_spawn(struct assembly *assembly, uint32_t child,
 
 static void apply_spawn(struct assembly *assembly, struct record *record)
 {
-    uint32_t parent = author_find_running(assembly, record, 0);
+    uint32_t parent = arrivals_running_author(assembly, record, 0);
     bool has_command = record->tail_size > 0;
     struct command_text command = command_take(record);
     struct record_launch body;
@@ -68,7 +68,7 @@ static void apply_spawn(struct assembly *assembly, struct record *record)
     uint32_t child = processes_find_made_since(assembly, id, begun_us);
     if (child == NO_PROCESS ||
         !(process_at(assembly, child)->live || process_program(assembly, child)))
-        child = processes_add(assembly, id, begun_us);
+        child = arrivals_add(assembly, id, begun_us);
     process_at(assembly, child)->parent = parent;
     strays_forget(process_at(assembly, parent)->live, child);
     if (process_program(assembly, child) && has_command)
@@ -107,14 +107,14 @@ static void apply_wait(struct assembly *assembly, struct record *record)
     if (processes_same(assembly, id, record->header.origin.self))
         return;
 
-    uint32_t reaper = author_find_running(assembly, record, 0);
+    uint32_t reaper = arrivals_running_author(assembly, record, 0);
     uint32_t child = processes_find(assembly, id);
     if (child == NO_PROCESS || !process_at(assembly, child)->live)
         child = strays_take_foreign(assembly, process_at(assembly, reaper)->live);
     if (body.maybe_tracee && (child == NO_PROCESS || process_at(assembly, child)->parent != reaper))
         return;
     if (child == NO_PROCESS)
-        child = processes_add(assembly, id, MAX_OF(assembly->now_us - usage_cpu_us(body.total), 0));
+        child = arrivals_add(assembly, id, MAX_OF(assembly->now_us - usage_cpu_us(body.total), 0));
     reap_child(assembly, reaper, child, body.status, &body.total);
 }
 
@@ -137,7 +137,7 @@ static bool apply_wait_for_root(struct assembly *assembly, const struct record *
 
 static void apply_shell(struct assembly *assembly, struct record *record)
 {
-    struct live *live = process_at(assembly, author_find_running(assembly, record, 0))->live;
+    struct live *live = process_at(assembly, arrivals_running_author(assembly, record, 0))->live;
     struct record_shell body;
 
     record_read_body(record, &body, sizeof body);
@@ -147,7 +147,7 @@ static void apply_shell(struct assembly *assembly, struct record *record)
 
 static void apply_shell_end(struct assembly *assembly, struct record *record)
 {
-    uint32_t caller = author_find_running(assembly, record, 0);
+    uint32_t caller = arrivals_running_author(assembly, record, 0);
     struct live *live = process_at(assembly, caller)->live;
     struct record_wait body;
     int64_t begun_us;

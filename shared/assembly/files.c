@@ -1,6 +1,5 @@
 #include "shared/assembly/files.h"
 
-#include "shared/assembly/author.h"
 #include "shared/assembly/processes.h"
 #include "shared/base/path.h"
 
@@ -40,32 +39,29 @@ static uint32_t add_file(struct assembly *assembly, uint64_t id)
     return file;
 }
 
-void files_apply(struct assembly *assembly, struct record *record)
+bool files_concern(const struct assembly *assembly, const struct record_file *body,
+                   const char *path)
 {
-    struct record_file body;
+    return *path == '/' || find_file(assembly, body->id) != NO_FILE;
+}
 
-    if (record->header.type != RECORD_FILE || processes_root_ended(assembly))
-        return;
-    record_read_body(record, &body, sizeof body);
-
-    const char *path = record_take_text(record);
-    uint32_t file = find_file(assembly, body.id);
-    if (file == NO_FILE && *path != '/')
-        return;
-
-    uint32_t process = author_find_running(assembly, record, 0);
+void files_note_use(struct assembly *assembly, uint32_t process, const struct record_file *body,
+                    const char *path)
+{
+    uint32_t file = find_file(assembly, body->id);
     uint32_t program = process_at(assembly, process)->program;
+
     /* Whoever renames or links a file had to wait for it, as a reader does. */
-    if (file != NO_FILE && body.use != FILE_WRITTEN)
+    if (file != NO_FILE && body->use != FILE_WRITTEN)
         add_access(assembly, file, program, false);
 
     /* A second link leaves the name as it is, unless the file was made without one. */
-    bool keeps_name = file != NO_FILE && body.use == FILE_LINKED &&
+    bool keeps_name = file != NO_FILE && body->use == FILE_LINKED &&
                       !path_has_suffix(assembly->files.items[file].path, DELETED_MARK);
-    if (body.use == FILE_READ || keeps_name || *path != '/')
+    if (body->use == FILE_READ || keeps_name || *path != '/')
         return;
     if (file == NO_FILE)
-        file = add_file(assembly, body.id);
+        file = add_file(assembly, body->id);
     assembly->files.items[file].path = pool_intern(&assembly->build->pool, path);
     assembly->files.items[file].opener = process;
     add_access(assembly, file, program, true);

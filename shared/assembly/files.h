@@ -6,8 +6,11 @@
 
 #include "shared/assembly/assembly.h"
 
-/* Takes RECORD_FILE, and ignores the rest. */
-void files_apply(struct assembly *assembly, struct record *record);
+/* False if the record gives no path, and names no file that the build wrote. */
+bool files_concern(const struct assembly *assembly, const struct record_file *body,
+                   const char *path);
+void files_note_use(struct assembly *assembly, uint32_t process, const struct record_file *body,
+                    const char *path);
 /* For a program that has just begun in that process. */
 void files_note_given(struct assembly *assembly, uint32_t process,
                       const struct record_given *given);

@@ -8,7 +8,7 @@ enum {
     MAX_IMAGES_BACK = 64
 };
 
-static struct image *image_at(const struct assembly *assembly, uint32_t image)
+struct image *image_at(const struct assembly *assembly, uint32_t image)
 {
     return image == NO_IMAGE ? NULL : &assembly->stacks.images.list.items[image];
 }
@@ -42,7 +42,7 @@ static struct image *add_image(struct assembly *assembly, struct record_process 
     uint32_t before = latest_image(assembly, id);
 
     if (before != NO_IMAGE)
-        spans_free(&image_at(assembly, before)->mappings);
+        address_ranges_free(&image_at(assembly, before)->mappings);
     map_put(&images->latest_by_pid, processes_key(assembly, id), (uint32_t)images->list.count);
     *ARRAY_PUSH(&images->list) = (struct image){
         .begun_us = assembly->now_us,
@@ -64,8 +64,8 @@ static void inherit_modules(const struct assembly *assembly, struct image *image
          back++)
         parent = image_at(assembly, parent->before);
     for (size_t i = 0; parent && parent != image && i < parent->modules.list.count; i++)
-        if (!spans_find(&image->modules, parent->modules.list.items[i].start))
-            spans_put(&image->modules, parent->modules.list.items[i]);
+        if (!address_ranges_find(&image->modules, parent->modules.list.items[i].start))
+            address_ranges_put(&image->modules, parent->modules.list.items[i]);
 }
 
 static void bind_image(const struct assembly *assembly, struct image *image, uint32_t process)
@@ -162,8 +162,8 @@ uint32_t image_owner(const struct assembly *assembly, const struct image *image)
 void images_free(struct images *images)
 {
     for (size_t i = 0; i < images->list.count; i++) {
-        spans_free(&images->list.items[i].modules);
-        spans_free(&images->list.items[i].mappings);
+        address_ranges_free(&images->list.items[i].modules);
+        address_ranges_free(&images->list.items[i].mappings);
     }
     free(images->list.items);
     map_free(&images->latest_by_pid);

@@ -5,7 +5,7 @@
  * learn whose it is. Its records never change what is known of processes. */
 #pragma once
 
-#include "shared/assembly/spans.h"
+#include "shared/assembly/address_ranges.h"
 #include "shared/base/map.h"
 #include "shared/journal/reader.h"
 
@@ -14,7 +14,7 @@
 struct assembly;
 
 struct image {
-    struct spans modules, mappings;
+    struct address_ranges modules, mappings;
     int64_t begun_us;
     uint32_t before;  /* the one that last had its pid, or NO_IMAGE */
     uint32_t process; /* or NO_PROCESS */
@@ -30,6 +30,8 @@ struct images {
     struct map latest_by_pid;
 };
 
+/* NULL for NO_IMAGE. Valid until the next image is added. */
+struct image *image_at(const struct assembly *assembly, uint32_t image);
 /* The image that wrote a record of stack_record.h. It is added if it is new. */
 uint32_t images_find_author(struct assembly *assembly, const struct record *record);
 /* Learns from one of the probe's records, after that was applied. */

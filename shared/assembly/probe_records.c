@@ -1,5 +1,5 @@
 /* The records that processes write about themselves. */
-#include "shared/assembly/author.h"
+#include "shared/assembly/arrivals.h"
 #include "shared/assembly/command.h"
 #include "shared/assembly/files.h"
 #include "shared/assembly/lifecycle.h"
@@ -31,7 +31,7 @@ static void apply_start(struct assembly *assembly, struct record *record)
 
     record_read_body(record, &body, sizeof body);
 
-    uint32_t process = author_find(assembly, record, usage_cpu_us(body.self));
+    uint32_t process = arrivals_author(assembly, record, usage_cpu_us(body.self));
     struct live *live = process_at(assembly, process)->live;
     lifecycle_commit_exec(assembly, process);
 
@@ -64,8 +64,8 @@ static void apply_fork(struct assembly *assembly, struct record *record)
     int64_t begun_us = assembly_past_us(assembly, body.begun_ns);
     uint32_t process = processes_find_made_since(assembly, record->header.origin.self, begun_us);
     if (process == NO_PROCESS)
-        processes_add(assembly, record->header.origin.self, begun_us);
-    process = author_find_running(assembly, record, 0);
+        arrivals_add(assembly, record->header.origin.self, begun_us);
+    process = arrivals_running_author(assembly, record, 0);
     processes_set_birth(assembly, process, begun_us);
     process_at(assembly, process)->live->polls_count_from_us = begun_us;
 }
@@ -80,7 +80,7 @@ static void apply_exec(struct assembly *assembly, struct record *record)
     pending->tail_size = record->tail_size;
     memcpy(pending->tail, record->tail, record->tail_size);
 
-    uint32_t process = author_find_running(assembly, record, 0);
+    uint32_t process = arrivals_running_author(assembly, record, 0);
     struct live *live = process_at(assembly, process)->live;
     lifecycle_note_snapshot(assembly, process, &pending->launch.snapshot);
     lifecycle_drop_exec(live);
@@ -89,7 +89,7 @@ static void apply_exec(struct assembly *assembly, struct record *record)
 
 static void apply_exec_failed(struct assembly *assembly, struct record *record)
 {
-    lifecycle_drop_exec(process_at(assembly, author_find_running(assembly, record, 0))->live);
+    lifecycle_drop_exec(process_at(assembly, arrivals_running_author(assembly, record, 0))->live);
 }
 
 static void apply_exit(struct assembly *assembly, struct record *record)
@@ -98,7 +98,7 @@ static void apply_exit(struct assembly *assembly, struct record *record)
 
     record_read_body(record, &body, sizeof body);
 
-    uint32_t process = author_find_running(assembly, record, usage_cpu_us(body.snapshot.self));
+    uint32_t process = arrivals_running_author(assembly, record, usage_cpu_us(body.snapshot.self));
     struct live *live = process_at(assembly, process)->live;
     lifecycle_drop_exec(live);
     lifecycle_note_snapshot(assembly, process, &body.snapshot);
@@ -116,7 +116,7 @@ static void apply_exit(struct assembly *assembly, struct record *record)
 
 static void apply_confined(struct assembly *assembly, struct record *record)
 {
-    uint32_t process = author_find_running(assembly, record, 0);
+    uint32_t process = arrivals_running_author(assembly, record, 0);
     struct record_snapshot snapshot;
 
     record_read_body(record, &snapshot, sizeof snapshot);
@@ -125,12 +125,23 @@ static void apply_confined(struct assembly *assembly, struct record *record)
     assembly->confined_count++;
 }
 
+static void apply_file(struct assembly *assembly, struct record *record)
+{
+    const char *path = record_take_text(record);
+    struct record_file body;
+
+    record_read_body(record, &body, sizeof body);
+    if (files_concern(assembly, &body, path))
+        files_note_use(assembly, arrivals_running_author(assembly, record, 0), &body, path);
+}
+
 void probe_records_apply(struct assembly *assembly, struct record *record)
 {
     static void (*const handlers[])(struct assembly *, struct record *) = {
         [RECORD_START] = apply_start, [RECORD_FORK] = apply_fork,
         [RECORD_EXEC] = apply_exec,   [RECORD_EXEC_FAILED] = apply_exec_failed,
         [RECORD_EXIT] = apply_exit,   [RECORD_CONFINED] = apply_confined,
+        [RECORD_FILE] = apply_file,
     };
     uint16_t type = record->header.type;
 

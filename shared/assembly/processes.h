@@ -3,6 +3,10 @@
 
 #include "shared/assembly/assembly.h"
 
+enum {
+    MAX_CLIMB = 4096 /* a damaged journal can make a process its own ancestor */
+};
+
 /* Valid until the next process is added. */
 static inline struct process *process_at(const struct assembly *assembly, uint32_t process)
 {
@@ -23,10 +27,6 @@ bool processes_same(const struct assembly *assembly, struct record_process left,
                     struct record_process right);
 /* The latest process to have had that pid, live or not; or NO_PROCESS. */
 uint32_t processes_find(const struct assembly *assembly, struct record_process id);
-/* Adds a process with no program, and settles any earlier one with that pid. */
-uint32_t processes_add(struct assembly *assembly, struct record_process id, int64_t born_us);
-/* Sets the child's parent, unless it has one. A parent that is not known yet is added. */
-void processes_adopt(struct assembly *assembly, uint32_t child, struct record_origin origin);
 /* The program that the process was running at that time; NO_PROGRAM if none is known. */
 uint32_t processes_program_at(const struct assembly *assembly, uint32_t process, int64_t time_us);
 /* Whether the root has ended, after which the survivors' records are left out. */

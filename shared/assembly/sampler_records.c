@@ -1,4 +1,5 @@
 /* The records of the sampler: counters, and what polling saw of processes. */
+#include "shared/assembly/arrivals.h"
 #include "shared/assembly/command.h"
 #include "shared/assembly/lifecycle.h"
 #include "shared/assembly/points.h"
@@ -104,10 +105,10 @@ static uint32_t find_sighted(struct assembly *assembly, const struct record_sigh
         known = NULL;
     }
     if (!known || (process != 0 && born_us > known->live->last_seen_us + TICK_US))
-        process = processes_add(assembly, sighting->subject.self, born_us);
+        process = arrivals_add(assembly, sighting->subject.self, born_us);
     else if (known->program == NO_PROGRAM)
         process_at(assembly, process)->born_us = MIN_OF(known->born_us, born_us);
-    processes_adopt(assembly, process, sighting->subject);
+    arrivals_adopt(assembly, process, sighting->subject);
     date_after_parent(assembly, process);
     process_at(assembly, process)->live->last_seen_us = assembly->now_us;
     return process;

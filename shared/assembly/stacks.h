@@ -1,10 +1,10 @@
-/* stacks: makes the build's profile from the records of stack_record.h. */
+/* stacks: turns the addresses in a record into a call stack of the build's profile. */
 #pragma once
 
 #include "shared/assembly/images.h"
 #include "shared/model/profile_edit.h"
 
-/* Until stacks_store, the `program` of a sample or an allocation holds its image. */
+/* Until stack_records_store, the `program` of a sample or an allocation holds its image. */
 struct stacks {
     struct images images;
     struct profile_index index;
@@ -13,8 +13,9 @@ struct stacks {
     bool wanted; /* a profile was asked for */
 };
 
-/* Takes every record, after the probe's were applied. */
-void stacks_apply(struct assembly *assembly, struct record *record);
-/* Gives samples to their programs. It comes after totals_fill and before tree_arrange. */
-void stacks_store(struct assembly *assembly);
+void stacks_apply_module(struct assembly *assembly, uint32_t image, struct record *record);
+/* Takes the rest of the record's tail, and gives the index of its stack. */
+uint32_t stacks_take(struct assembly *assembly, uint32_t image, struct record *record);
+/* False if the amount would take the total out of bounds. */
+bool stacks_add_to_total(int64_t *total, int64_t amount);
 void stacks_free(struct stacks *stacks);

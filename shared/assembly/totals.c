@@ -2,6 +2,7 @@
 #include "shared/assembly/processes.h"
 #include "shared/assembly/usage.h"
 #include "shared/base/path.h"
+#include "shared/model/naming/servers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,20 +11,6 @@
  * `make bench` checks the estimate. */
 #define LOADING_COST 3.0
 #define FILE_RECORD_COST 0.6
-
-enum {
-    MAX_CLIMB = 4096
-};
-
-static const struct {
-    const char *program, *server;
-} server_clients[] = {
-    {"sccache", "the sccache server"}, {"gradle", "a Gradle daemon"},
-    {"gradlew", "a Gradle daemon"},    {"bazel", "the Bazel server"},
-    {"bazelisk", "the Bazel server"},  {"buck2", "the Buck2 daemon"},
-    {"mvnd", "a Maven daemon"},        {"docker", "the Docker daemon"},
-    {"distcc", "distcc servers"},      {"icecc", "Icecream servers"},
-};
 
 /* The kernel adds a process's time to the root's only if each of its ancestors was reaped. */
 static bool counts_for_root(const struct assembly *assembly, uint32_t index)
