@@ -7,11 +7,12 @@
 #include "cli/message.h"
 #include "cli/progress_line.h"
 #include "cli/views/report/summary.h"
+#include "shared/bare/variables.h"
 #include "shared/base/path.h"
 #include "shared/journal/lock.h"
 #include "shared/session/finish.h"
 #include "shared/session/output.h"
-#include "shared/session/profile.h"
+#include "shared/session/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,32 +40,32 @@ static const struct option_spec options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE",
                        "Write the trace here (default " DEFAULT_OUTPUT "). A name that "
                        "ends in .gz is compressed",
-                       .variable = "PROCTRACE_OUTPUT"},
+                       .variable = VARIABLE_OUTPUT},
     [OPTION_INTERVAL] = {"interval", 0, "SECONDS",
                          "Time between samples of CPU, memory and I/O, from 0.001 to "
                          "86400 (default 0.1)",
-                         .variable = "PROCTRACE_INTERVAL"},
+                         .variable = VARIABLE_INTERVAL},
     [OPTION_METADATA] = {"metadata", 0, "K:V,K:V", "Store these keys and values in the trace",
-                         .variable = "PROCTRACE_METADATA"},
-    [OPTION_QUIET] = {"quiet", 'q', NULL, "Print no summary", .variable = "PROCTRACE_QUIET"},
+                         .variable = VARIABLE_METADATA},
+    [OPTION_QUIET] = {"quiet", 'q', NULL, "Print no summary", .variable = VARIABLE_QUIET},
     [OPTION_NO_FILES] = {"no-files", 0, NULL,
                          "Do not record which files programs read and write. The "
                          "critical path then knows only the order within scripts",
-                         .variable = "PROCTRACE_NO_FILES"},
+                         .variable = VARIABLE_NO_FILES},
     [OPTION_CPU_PROFILE] = {"cpu-profile", 0, "HZ",
                             "Sample call stacks this often per second of CPU time (default "
                             "250, at most 1000)",
-                            .variable = "PROCTRACE_CPU_PROFILE", .value_optional = true},
+                            .variable = VARIABLE_CPU_PROFILE, .value_optional = true},
     [OPTION_HEAP_PROFILE] = {"heap-profile", 0, "BYTES",
                              "Sample an allocation once in this many bytes, on average "
                              "(default 128000)",
-                             .variable = "PROCTRACE_HEAP_PROFILE", .value_optional = true},
+                             .variable = VARIABLE_HEAP_PROFILE, .value_optional = true},
     [OPTION_PROFILE_ONLY] = {"profile-only", 0, "GLOB,...",
                              "Profile only programs of these names, such as 'cc1*,ld'",
-                             .variable = "PROCTRACE_PROFILE_ONLY"},
+                             .variable = VARIABLE_PROFILE_ONLY},
     [OPTION_PROFILE_DURATION] = {"profile-duration", 0, "MS",
                                  "Stop profiling this many milliseconds after the start",
-                                 .variable = "PROCTRACE_PROFILE_DURATION"},
+                                 .variable = VARIABLE_PROFILE_DURATION},
     {0},
 };
 
@@ -85,7 +86,7 @@ static bool read_profile(const char *const *values, struct ticket_profile *profi
                                         values[OPTION_PROFILE_ONLY],
                                         values[OPTION_PROFILE_DURATION]};
 
-    if (!profile_parse(&texts, profile, err))
+    if (!settings_parse_profile(&texts, profile, err))
         return false;
     /* A variable may be left set between builds, but an option is meant for this one. */
     for (int i = OPTION_PROFILE_ONLY; i <= OPTION_PROFILE_DURATION; i++)
@@ -105,18 +106,15 @@ static bool read_settings(struct run *run, struct error *err)
         .output = run->output,
         .placement = output ? PLACE_REPLACE : PLACE_KEEP_OLD,
         .metadata = values[OPTION_METADATA],
-        .interval_ns = SESSION_DEFAULT_INTERVAL_NS,
         .ticket_flags = values[OPTION_NO_FILES] ? 0 : TICKET_FILES,
     };
     /* The variable outlives one command, and every build under it must keep its trace. */
-    if (output && output == getenv("PROCTRACE_OUTPUT"))
+    if (output && output == getenv(VARIABLE_OUTPUT))
         run->settings.placement = PLACE_NUMBERED;
     if (!*run->output_as_given)
         return error_set(err, "the value of --output is empty");
-    if (!read_profile(values, &run->settings.profile, err))
-        return false;
-    return !values[OPTION_INTERVAL] ||
-           session_parse_interval(values[OPTION_INTERVAL], &run->settings.interval_ns, err);
+    return read_profile(values, &run->settings.profile, err) &&
+           settings_parse_interval(values[OPTION_INTERVAL], &run->settings.interval_ns, err);
 }
 
 static bool prepare(struct run *run, struct error *err)
@@ -157,26 +155,23 @@ static void write_trace(const struct run *run)
         .environment = environ,
         .progress = &line.progress,
     };
-    struct buffer path = {0};
-    struct build build;
-    struct error err;
+    struct finish_result result;
 
-    build_init(&build);
     progress_line_start(&line);
-
-    enum finish_outcome outcome = finish_trace(&request, &build, &path, &err);
+    finish_trace(&request, &result);
     progress_line_clear(&line);
 
-    bool as_asked = strcmp(buffer_text(&path), run->output) == 0;
-    const char *shown = as_asked ? run->output_as_given : path.data;
-    if (outcome != FINISH_WRITTEN)
-        message_print("%s; `proctrace recover` can try again", err.message);
+    bool as_asked = strcmp(buffer_text(&result.trace_path), run->output) == 0;
+    const char *shown = as_asked ? run->output_as_given : result.trace_path.data;
+    if (result.outcome == FINISH_FAILED)
+        message_print("%s; `proctrace recover` can try again", result.err.message);
+    else if (result.outcome == FINISH_NOTHING)
+        message_print("another process has taken the journal, so no trace was written here");
     else if (!run->arguments->values[OPTION_QUIET])
-        print_summary(&build, shown);
+        print_summary(&result.build, shown);
     else if (!as_asked && run->settings.placement != PLACE_NUMBERED)
         message_print("the trace is in %s", shown);
-    build_free(&build);
-    buffer_free(&path);
+    finish_result_free(&result);
 }
 
 static int run_untraced(const struct run *run, struct error *err)
@@ -214,14 +209,13 @@ static int run_traced(struct run *run, struct error *err)
 
 static int run_command(const struct arguments *arguments, struct error *err)
 {
-    const char *disabled = getenv("PROCTRACE_DISABLE");
     struct run run = {.arguments = arguments};
 
     if (!read_settings(&run, err))
         return STATUS_RUN_USAGE;
     descriptors_reserve_standard();
     root_hold_signals(&run.signals);
-    if ((disabled && *disabled == '1') || !prepare(&run, err))
+    if (variables_disable_tracing(environ) || !prepare(&run, err))
         return run_untraced(&run, err);
     return run_traced(&run, err);
 }

@@ -4,8 +4,7 @@
 #include "cli/install.h"
 #include "shared/bare/child_env.h"
 #include "shared/base/path.h"
-#include "shared/session/profile.h"
-#include "shared/session/session.h"
+#include "shared/session/settings.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -21,14 +20,14 @@ static bool accepts_interval(const char *value, struct error *err)
 {
     int64_t interval_ns;
 
-    return session_parse_interval(value, &interval_ns, err);
+    return settings_parse_interval(value, &interval_ns, err);
 }
 
 static bool accepts_profile(struct profile_texts texts, struct error *err)
 {
     struct ticket_profile profile;
 
-    return profile_parse(&texts, &profile, err);
+    return settings_parse_profile(&texts, &profile, err);
 }
 
 static bool is_off(const char *value)

@@ -63,12 +63,7 @@ static void record_exec(const struct root_launch *launch, const char *path, bool
     struct draft draft;
 
     draft_begin(&draft, RECORD_EXEC, &origin, &body, sizeof body);
-    draft_add_text(&draft, path);
-    draft_add_cwd(&draft);
-
-    size_t arguments = draft.size;
-    draft_add_strings(&draft, launch->argv);
-    draft_mask(&draft, arguments, environ);
+    draft_mask(&draft, draft_add_command(&draft, path, launch->argv), environ);
     draft_send(&draft, launch->session->fd);
 }
 

@@ -55,13 +55,10 @@ static int send_command(enum record_type type, const void *body, size_t size,
     struct draft draft;
 
     recorder_begin(&draft, type, body, size);
-    draft_add_text(&draft, command->path);
-    draft_add_cwd(&draft);
 
-    size_t arguments = draft.size;
+    size_t arguments = draft_add_command(&draft, command->path, command->argv);
     if (type == RECORD_START && !command->argv)
         draft_add_strings_file(&draft, MEASURE_SELF "cmdline");
-    draft_add_strings(&draft, command->argv);
     draft_mask(&draft, arguments, environ);
     if (command->environment != environ)
         draft_mask(&draft, arguments, command->environment);

@@ -6,6 +6,7 @@
 #include "shared/bare/chars.h"
 #include "shared/bare/roots.h"
 #include "shared/bare/sys.h"
+#include "shared/bare/variables.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -44,7 +45,7 @@ static const char *choose_tool(const char *path, char *const *argv, bool outermo
     const char *program = chars_base_name(path);
     const char *script = script_name(program, argv);
     const char *roots = chars_find_variable(environ, "PROCTRACE_ROOTS=");
-    const char *output = chars_find_variable(environ, "PROCTRACE_OUTPUT=");
+    const char *output = chars_find_variable(environ, VARIABLE_OUTPUT "=");
 
     if (roots_include(roots, script))
         return script;

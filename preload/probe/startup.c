@@ -9,6 +9,7 @@
 #include "shared/bare/chars.h"
 #include "shared/bare/measure.h"
 #include "shared/bare/sys.h"
+#include "shared/bare/variables.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -163,7 +164,6 @@ __attribute__((constructor)) static void start_probe(int argc, char **argv)
     int saved_errno = errno;
     bool has_arguments = symbols_libc_is_glibc();
     const char *ticket = chars_find_variable(environ, TICKET_HIDDEN_VARIABLE "=");
-    const char *disabled = chars_find_variable(environ, "PROCTRACE_DISABLE=");
 
     if (ticket) {
         /* An earlier constructor may have moved `environ`; Go reads the kernel's array. */
@@ -175,7 +175,7 @@ __attribute__((constructor)) static void start_probe(int argc, char **argv)
     }
     /* A privileged program must not write where its caller's environment says. */
     if (find_own_path() && !getauxval(AT_SECURE)) {
-        if (!disabled || *disabled != '1')
+        if (!variables_disable_tracing(environ))
             join_or_begin(ticket, has_arguments ? argv : NULL);
         probe.started = true;
     }

@@ -1,9 +1,10 @@
 #include "preload/sampler/automatic.h"
 
+#include "shared/bare/variables.h"
 #include "shared/base/path.h"
 #include "shared/session/log.h"
-#include "shared/session/profile.h"
 #include "shared/session/session.h"
+#include "shared/session/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,26 +27,25 @@ static bool is_on(const char *name)
 static void read_profile(struct ticket_profile *profile, struct error *err)
 {
     const struct profile_texts texts = {
-        .cpu = is_on("PROCTRACE_CPU_PROFILE") ? setting("PROCTRACE_CPU_PROFILE") : NULL,
-        .heap = is_on("PROCTRACE_HEAP_PROFILE") ? setting("PROCTRACE_HEAP_PROFILE") : NULL,
-        .only = setting("PROCTRACE_PROFILE_ONLY"),
-        .duration = setting("PROCTRACE_PROFILE_DURATION"),
+        .cpu = is_on(VARIABLE_CPU_PROFILE) ? setting(VARIABLE_CPU_PROFILE) : NULL,
+        .heap = is_on(VARIABLE_HEAP_PROFILE) ? setting(VARIABLE_HEAP_PROFILE) : NULL,
+        .only = setting(VARIABLE_PROFILE_ONLY),
+        .duration = setting(VARIABLE_PROFILE_DURATION),
     };
 
-    profile_parse(&texts, profile, err);
+    settings_parse_profile(&texts, profile, err);
 }
 
 bool automatic_begin(const char *tool, char ticket[TICKET_MAX_SIZE])
 {
-    const char *output = setting("PROCTRACE_OUTPUT"), *interval = setting("PROCTRACE_INTERVAL");
+    const char *output = setting(VARIABLE_OUTPUT);
     struct session_settings settings = {
         .tool = tool,
         .placement = PLACE_AUTOMATIC,
-        .metadata = setting("PROCTRACE_METADATA"),
-        .interval_ns = SESSION_DEFAULT_INTERVAL_NS,
-        .ticket_flags = TICKET_AUTOMATIC | (is_on("PROCTRACE_NO_FILES") ? 0 : TICKET_FILES),
+        .metadata = setting(VARIABLE_METADATA),
+        .ticket_flags = TICKET_AUTOMATIC | (is_on(VARIABLE_NO_FILES) ? 0 : TICKET_FILES),
     };
-    struct error bad_setting = {""}, bad_profile = {""}, err;
+    struct error bad_interval = {""}, bad_profile = {""}, err = {""};
     char absolute[PATH_MAX];
     struct session session;
 
@@ -54,8 +54,7 @@ bool automatic_begin(const char *tool, char ticket[TICKET_MAX_SIZE])
         settings.output = absolute;
         settings.placement = PLACE_NUMBERED;
     }
-    if (interval)
-        session_parse_interval(interval, &settings.interval_ns, &bad_setting);
+    settings_parse_interval(setting(VARIABLE_INTERVAL), &settings.interval_ns, &bad_interval);
     read_profile(&settings.profile, &bad_profile);
     if (!session_create(&session, &settings, &err)) {
         log_line("not tracing %s: %s", tool, err.message);
@@ -69,9 +68,9 @@ bool automatic_begin(const char *tool, char ticket[TICKET_MAX_SIZE])
         log_line("not tracing %s: %s", tool, err.message);
         session_abandon(&session);
     }
-    if (begun && *bad_setting.message) {
-        log_line("PROCTRACE_INTERVAL: %s", bad_setting.message);
-        session_warn(session.fd, bad_setting.message);
+    if (begun && *bad_interval.message) {
+        log_line(VARIABLE_INTERVAL ": %s", bad_interval.message);
+        session_warn(session.fd, bad_interval.message);
     }
     if (begun && *bad_profile.message) {
         log_line("not profiling: %s", bad_profile.message);

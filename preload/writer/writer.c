@@ -3,7 +3,6 @@
 #include "shared/journal/lock.h"
 #include "shared/session/finish.h"
 #include "shared/session/log.h"
-#include "shared/trace/writer.h"
 
 #include <setjmp.h>
 #include <unistd.h>
@@ -18,19 +17,14 @@ static void give_up(void)
 static void write_trace(const char *journal, int fd, bool keep_journal)
 {
     struct finish_request request = {journal, fd, keep_journal, environ, NULL, FINISH_AT_END};
-    struct buffer trace_path = {0};
-    struct build build;
-    struct error err;
+    struct finish_result result;
 
-    build_init(&build);
-
-    enum finish_outcome outcome = finish_trace(&request, &build, &trace_path, &err);
-    if (outcome == FINISH_WRITTEN)
-        log_line("wrote %s", trace_path.data);
-    else if (outcome == FINISH_FAILED)
-        log_line("%s; the journal is kept", err.message);
-    build_free(&build);
-    buffer_free(&trace_path);
+    finish_trace(&request, &result);
+    if (result.outcome == FINISH_WRITTEN)
+        log_line("wrote %s", result.trace_path.data);
+    else if (result.outcome == FINISH_FAILED)
+        log_line("%s; the journal is kept", result.err.message);
+    finish_result_free(&result);
 }
 
 EXPORT writer_call proctrace_write;

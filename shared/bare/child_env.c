@@ -3,6 +3,7 @@
 #include "shared/bare/chars.h"
 #include "shared/bare/sys.h"
 #include "shared/bare/ticket.h"
+#include "shared/bare/variables.h"
 
 #include <elf.h>
 #include <string.h>
@@ -136,13 +137,6 @@ static enum probe_entry choose_entry(const struct child_env *plan, const struct 
     return ENTRY_KEEP;
 }
 
-static bool is_disabled(const struct child_env *plan)
-{
-    const char *disabled = chars_find_variable(plan->original, "PROCTRACE_DISABLE=");
-
-    return disabled && *disabled == '1';
-}
-
 static bool is_chosen(const char *globs, const char *path)
 {
     return !*globs || (path && chars_match_globs(globs, chars_base_name(path)));
@@ -154,7 +148,8 @@ static bool needs_stacks(const struct child_env *plan, char *const *argv)
     const struct executable *executable = plan->executable;
 
     if (!profile || !ticket_wants_stacks(profile) || !plan->preload->ticket ||
-        executable->kind != EXECUTABLE_GLIBC || executable->has_sanitizer || is_disabled(plan))
+        executable->kind != EXECUTABLE_GLIBC || executable->has_sanitizer ||
+        variables_disable_tracing(plan->original))
         return false;
     return (is_chosen(profile->only, executable->path) ||
             is_chosen(profile->only, argv ? argv[0] : NULL)) &&
@@ -170,7 +165,8 @@ static bool needs_hidden_entries(const struct child_env *plan)
     /* ASan's runtime stops the program unless it is loaded first. */
     if (plan->has_probe && *executable->asan_runtime)
         return true;
-    if (!plan->preload->ticket || (plan->has_probe && plan->ticket) || is_disabled(plan))
+    if (!plan->preload->ticket || (plan->has_probe && plan->ticket) ||
+        variables_disable_tracing(plan->original))
         return false;
     /* musl obeys the first LD_PRELOAD, so ours would stay in sight. */
     return executable->kind == EXECUTABLE_GLIBC || !plan->list || plan->has_probe;

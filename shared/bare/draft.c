@@ -121,10 +121,15 @@ void draft_add_strings_file(struct draft *draft, const char *path)
         draft_add_text(draft, "");
 }
 
-void draft_add_strings(struct draft *draft, char *const *strings)
+size_t draft_add_command(struct draft *draft, const char *path, char *const *argv)
 {
-    for (; strings && *strings; strings++)
-        draft_add_text(draft, *strings);
+    draft_add_text(draft, path);
+    draft_add_cwd(draft);
+
+    size_t arguments = draft->size;
+    for (; argv && *argv; argv++)
+        draft_add_text(draft, *argv);
+    return arguments;
 }
 
 void draft_mask(struct draft *draft, size_t start, char *const *environment)

@@ -25,7 +25,8 @@ void draft_add_cwd(struct draft *draft);
 void draft_add_link(struct draft *draft, const char *path);
 /* Adds a file of NUL-terminated strings, such as /proc/PID/cmdline. */
 void draft_add_strings_file(struct draft *draft, const char *path);
-void draft_add_strings(struct draft *draft, char *const *strings);
+/* Adds a command that runs in this folder. Returns where its arguments start, for draft_mask. */
+size_t draft_add_command(struct draft *draft, const char *path, char *const *argv);
 /* Masks the secrets of `environment` in all that was added since the size was `start`. */
 void draft_mask(struct draft *draft, size_t start, char *const *environment);
 

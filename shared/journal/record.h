@@ -27,16 +27,15 @@ enum record_type {
     RECORD_SHELL = 9,      /* system or popen started a shell; tail: its command string */
     RECORD_SHELL_END = 10, /* body: record_wait */
     RECORD_PEAK = 11,      /* by a process that is about to kill another */
-    RECORD_CONFINED =
-        12,           /* a seccomp filter is about to silence the writer; body: record_snapshot */
-    RECORD_HOST = 13, /* body: struct host */
-    RECORD_COUNTER = 14,  /* names a counter; tail: name, category, unit */
-    RECORD_SAMPLE = 15,   /* tail: record_value entries */
-    RECORD_SIGHTING = 16, /* polling found a process or a new program in it; tail: command */
-    RECORD_POLL = 17,     /* no body; tail: record_poll entries */
-    RECORD_WARNING = 18,  /* no body; tail: text */
-    RECORD_PLACED = 19,   /* a trace was written while the root lived; no body; tail: its path */
-    RECORD_FILE = 20,     /* tail: its absolute path, unless it was only read */
+    RECORD_CONFINED = 12,  /* a seccomp filter will silence the writer; body: record_snapshot */
+    RECORD_HOST = 13,      /* body: struct host */
+    RECORD_COUNTER = 14,   /* names a counter; tail: name, category, unit */
+    RECORD_SAMPLE = 15,    /* tail: record_value entries */
+    RECORD_SIGHTING = 16,  /* polling found a process or a new program in it; tail: command */
+    RECORD_POLL = 17,      /* no body; tail: record_poll entries */
+    RECORD_WARNING = 18,   /* no body; tail: text */
+    RECORD_PLACED = 19,    /* a trace was written while the root lived; no body; tail: its path */
+    RECORD_FILE = 20,      /* tail: its absolute path, unless it was only read */
     /* The rest are described in stack_record.h. */
     RECORD_PROFILING = 21,
     RECORD_MODULE = 22,

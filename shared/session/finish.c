@@ -1,7 +1,6 @@
 #include "shared/session/finish.h"
 
 #include "shared/assembly/assemble.h"
-#include "shared/bare/draft.h"
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
 #include "shared/journal/lock.h"
@@ -97,16 +96,6 @@ static bool write_somewhere(const struct finish_request *request, const struct j
     return write_beside_journal(request, build, progress, trace_path, err);
 }
 
-static void note_placement(int fd, const char *trace_path)
-{
-    struct record_origin origin = session_origin();
-    struct draft draft;
-
-    draft_begin(&draft, RECORD_PLACED, &origin, NULL, 0);
-    draft_add_text(&draft, trace_path);
-    draft_send(&draft, fd);
-}
-
 /* Being empty tells others who have it open that it is finished. */
 static void retire(const struct finish_request *request, const struct journal_facts *facts)
 {
@@ -147,18 +136,21 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
     if (!request->keep_journal)
         retire(request, &facts);
     else if (wanted)
-        note_placement(request->fd, trace_path->data);
+        session_note(request->fd, RECORD_PLACED, trace_path->data);
     return wanted ? FINISH_WRITTEN : FINISH_NOTHING;
 }
 
-enum finish_outcome finish_trace(const struct finish_request *request, struct build *build,
-                                 struct buffer *trace_path, struct error *err)
+void finish_trace(const struct finish_request *request, struct finish_result *result)
 {
+    *result = (struct finish_result){0};
+    build_init(&result->build);
     journal_lock(request->fd, LOCK_OF_FINISHER, true);
-
-    enum finish_outcome outcome = finish_locked(request, build, trace_path, err);
+    result->outcome = finish_locked(request, &result->build, &result->trace_path, &result->err);
     journal_unlock(request->fd, LOCK_OF_FINISHER);
-    if (outcome != FINISH_FAILED)
-        err->message[0] = '\0';
-    return outcome;
+}
+
+void finish_result_free(struct finish_result *result)
+{
+    build_free(&result->build);
+    buffer_free(&result->trace_path);
 }

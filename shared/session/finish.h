@@ -27,8 +27,14 @@ enum finish_outcome {
     FINISH_FAILED,  /* the journal is kept, for another try */
 };
 
-/* Fills `build`, which must be newly initialised, and `trace_path`. If the trace cannot go where it
- * was meant to, it goes beside the journal, and a warning says so. Any number of processes may call
- * this for one journal. */
-enum finish_outcome finish_trace(const struct finish_request *request, struct build *build,
-                                 struct buffer *trace_path, struct error *err);
+struct finish_result {
+    enum finish_outcome outcome;
+    struct build build;
+    struct buffer trace_path; /* for FINISH_WRITTEN */
+    struct error err;         /* for FINISH_FAILED */
+};
+
+/* If the trace cannot go where it was meant to, it goes beside the journal, and a warning says so.
+ * Any number of processes may call this for one journal. Free the result whatever its outcome. */
+void finish_trace(const struct finish_request *request, struct finish_result *result);
+void finish_result_free(struct finish_result *result);

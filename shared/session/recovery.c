@@ -138,19 +138,14 @@ static void finish(const char *journal, int fd, bool moved,
         .environment = environ,
         .occasion = moved ? FINISH_ELSEWHERE : FINISH_LATER,
     };
-    struct buffer trace_path = {0};
-    struct build build;
-    struct error err;
+    struct finish_result result;
 
-    build_init(&build);
-
-    enum finish_outcome outcome = finish_trace(&request, &build, &trace_path, &err);
-    if (outcome == FINISH_WRITTEN)
-        listener->report(listener->context, RECOVERY_WRITTEN, journal, trace_path.data);
-    else if (outcome == FINISH_FAILED)
-        listener->report(listener->context, RECOVERY_FAILED, journal, err.message);
-    build_free(&build);
-    buffer_free(&trace_path);
+    finish_trace(&request, &result);
+    if (result.outcome == FINISH_WRITTEN)
+        listener->report(listener->context, RECOVERY_WRITTEN, journal, result.trace_path.data);
+    else if (result.outcome == FINISH_FAILED)
+        listener->report(listener->context, RECOVERY_FAILED, journal, result.err.message);
+    finish_result_free(&result);
 }
 
 static void recover_journal(const char *journal, int64_t deadline_ns,

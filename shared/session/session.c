@@ -7,29 +7,13 @@
 #include "shared/session/folder.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define MIN_INTERVAL_S 0.001
-#define MAX_INTERVAL_S 86400.0
 
 enum {
     MAX_NAME_ATTEMPTS = 1000,
     MAX_JOURNAL_PATH = TICKET_MAX_SIZE - 200, /* the rest of a ticket is numbers */
 };
-
-bool session_parse_interval(const char *text, int64_t *interval_ns, struct error *err)
-{
-    char *end;
-    double seconds = strtod(text, &end);
-
-    if (end == text || *end || !(seconds >= MIN_INTERVAL_S && seconds <= MAX_INTERVAL_S))
-        return error_set(err, "bad interval '%s': it must be a number of seconds from %g to %g",
-                         text, MIN_INTERVAL_S, MAX_INTERVAL_S);
-    *interval_ns = (int64_t)(seconds * 1e9 + 0.5);
-    return true;
-}
 
 /* As 20260301T081959Z. gmtime would fix the host program's time zone before its main could. */
 static void format_utc_time(char *text, size_t size)
@@ -205,12 +189,17 @@ void session_abandon(const struct session *session)
     unlink(session->journal);
 }
 
-void session_warn(int journal_fd, const char *text)
+void session_note(int journal_fd, enum record_type type, const char *text)
 {
     struct record_origin origin = session_origin();
     struct draft draft;
 
-    draft_begin(&draft, RECORD_WARNING, &origin, NULL, 0);
+    draft_begin(&draft, type, &origin, NULL, 0);
     draft_add_text(&draft, text);
     draft_send(&draft, journal_fd);
+}
+
+void session_warn(int journal_fd, const char *text)
+{
+    session_note(journal_fd, RECORD_WARNING, text);
 }

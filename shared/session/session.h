@@ -8,8 +8,6 @@
 
 #include <limits.h>
 
-#define SESSION_DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
-
 struct session_settings {
     const char *tool;   /* names the journal */
     const char *output; /* absolute; NULL for PLACE_AUTOMATIC */
@@ -29,8 +27,6 @@ struct session {
     struct error folder_problem; /* why PROCTRACE_DIR was passed over; empty if it was not */
 };
 
-/* Reads a number of seconds between samples. */
-bool session_parse_interval(const char *text, int64_t *interval_ns, struct error *err);
 /* Makes an empty journal, in the first folder that takes it. */
 bool session_create(struct session *session, const struct session_settings *settings,
                     struct error *err);
@@ -42,6 +38,8 @@ void session_abandon(const struct session *session);
 
 /* The calling process, as a record names it. */
 struct record_origin session_origin(void);
+/* Appends a record that is one text. */
+void session_note(int journal_fd, enum record_type type, const char *text);
 /* Puts a warning in the trace. */
 void session_warn(int journal_fd, const char *text);
 /* Differs between machines and between boots; empty if unknown. */

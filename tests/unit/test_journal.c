@@ -46,7 +46,8 @@ static void check_round_trip(size_t text_size)
     struct draft draft;
 
     draft_begin(&draft, RECORD_PEAK, &origin, &body, sizeof body);
-    draft_add_strings(&draft, (char *const[]){text, (char[]){"last"}, NULL});
+    draft_add_text(&draft, text);
+    draft_add_text(&draft, "last");
     CHECK_INT(draft_send(&draft, fd), 0);
     journal_reader_init(&reader, fd);
     CU_ASSERT_FATAL(journal_reader_next(&reader, &record));

@@ -1,9 +1,14 @@
-#include "shared/session/profile.h"
+#include "shared/session/settings.h"
 
 #include "shared/bare/chars.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
+#define MIN_INTERVAL_S 0.001
+#define MAX_INTERVAL_S 86400.0
 
 struct quantity {
     const char *name, *unit;
@@ -15,6 +20,22 @@ static const struct quantity cpu_rate = {"CPU profile rate", "samples a second",
 static const struct quantity heap_period = {"heap profile period", "bytes", 128000,
                                             INT64_C(1) << 40};
 static const struct quantity duration = {"profile duration", "milliseconds", 0, INT32_MAX};
+
+bool settings_parse_interval(const char *text, int64_t *interval_ns, struct error *err)
+{
+    char *end;
+
+    *interval_ns = DEFAULT_INTERVAL_NS;
+    if (!text)
+        return true;
+
+    double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= MIN_INTERVAL_S && seconds <= MAX_INTERVAL_S))
+        return error_set(err, "bad interval '%s': it must be a number of seconds from %g to %g",
+                         text, MIN_INTERVAL_S, MAX_INTERVAL_S);
+    *interval_ns = (int64_t)(seconds * 1e9 + 0.5);
+    return true;
+}
 
 static bool parse_quantity(const struct quantity *quantity, const char *text, int64_t *value,
                            struct error *err)
@@ -34,8 +55,8 @@ static bool parse_quantity(const struct quantity *quantity, const char *text, in
     return true;
 }
 
-bool profile_parse(const struct profile_texts *texts, struct ticket_profile *profile,
-                   struct error *err)
+bool settings_parse_profile(const struct profile_texts *texts, struct ticket_profile *profile,
+                            struct error *err)
 {
     struct ticket_profile parsed = {0};
     struct chars only = chars_in(parsed.only, sizeof parsed.only);
