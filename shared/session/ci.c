@@ -70,7 +70,7 @@ static const struct service services[] = {
         .commit = {"GIT_COMMIT"},
         .branch = {"CHANGE_BRANCH", "BRANCH_NAME", "GIT_LOCAL_BRANCH", "GIT_BRANCH"},
         .job = {"JOB_NAME"},
-        .repository = {"GIT_URL"},
+        .repository = {"GIT_URL", "GIT_URL_1"},
     },
 };
 

@@ -34,6 +34,7 @@ SERVICES = {
     "jenkins": JENKINS,
     "jenkins-pull": dict(JENKINS, BRANCH_NAME="PR-12", GIT_BRANCH="PR-12",
                          CHANGE_BRANCH="fix/leak"),
+    "jenkins-remotes": dict(JENKINS, GIT_URL="", GIT_URL_1=JENKINS["GIT_URL"]),
     "buildkite": dict(BUILDKITE="true", BUILDKITE_COMMIT=COMMIT, BUILDKITE_BRANCH="fix/leak",
                       BUILDKITE_LABEL="linux", BUILDKITE_REPO="git@git.example:acme/app.git"),
     "circleci": dict(CIRCLECI="true", CIRCLE_SHA1=COMMIT, CIRCLE_BRANCH="fix/leak",
