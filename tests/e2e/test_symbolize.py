@@ -421,3 +421,20 @@ def test_recorded_stacks(box, flags):
     trace = box.trace(build(box, *flags), 200_000_000, flags=["--cpu-profile"]).path
     assert "/app'" not in symbolize(box, trace)
     assert INLINED in chains(trace) and ["main"] in chains(trace)
+
+
+@pytest.mark.parametrize("flags", [[], ["-Wl,--build-id=none"]])
+def test_a_path_that_is_not_utf8(box, flags):
+    binary = build(box, *flags, name=os.fsdecode(b"a[\xe9\xff]*\xc3\xa9"))
+    trace = box.trace(binary, 200_000_000, flags=["--cpu-profile"]).path
+    copy = shutil.copy(trace, box.dir / "copy.json")
+    build(box, *flags, "-Douter=wrong", "-O1", name="a[aa]*é")
+    symbolize(box, trace)
+    assert INLINED in chains(trace)
+
+    (box.dir / "a[aa]*é").unlink()
+    (box.dir / "moved").mkdir()
+    binary.rename(box.dir / "moved" / binary.name)
+    assert "bytes of its path that are not UTF-8" in symbolize(box, copy)
+    symbolize(box, copy, "--binary-path", "moved")
+    assert INLINED in chains(copy)

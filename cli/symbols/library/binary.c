@@ -1,11 +1,16 @@
 #include "cli/symbols/library/binary.h"
 
 #include "cli/symbols/library/debuginfod.h"
+#include "shared/bare/chars.h"
 #include "shared/base/path.h"
 
 #include <elfutils/libdwelf.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* What a trace has for each byte of a path that is not UTF-8. */
+#define LOST_BYTE "\xef\xbf\xbd"
 
 static bool has_part(const struct elf_file *file, enum part part)
 {
@@ -32,15 +37,14 @@ static bool is_module(const struct elf_file *file, const struct module *module)
            (time->tv_nsec == module->modified_ns % NS_PER_S || time->tv_nsec == 0);
 }
 
-/* Takes the parts that are still lacking from the file at `path`, which it frees. `crc` is that of
- * a debug link, or NULL. Returns what is wrong with the file, or NULL. */
-static const char *consider(struct binary *binary, char *path, const uint32_t *crc)
+/* Takes the parts that are still lacking from the file. `crc` is that of a debug link, or NULL.
+ * Returns what is wrong with the file, or NULL. */
+static const char *take_parts(struct binary *binary, const char *path, const uint32_t *crc)
 {
     const char *problem = NULL;
-    struct elf_file *file = path && !has_all_parts(binary) ? elf_file_open(path, &problem) : NULL;
+    struct elf_file *file = has_all_parts(binary) ? NULL : elf_file_open(path, &problem);
     const struct module *module = binary->module;
 
-    free(path);
     if (!file)
         return problem;
     if (crc && !*module->build_id ? elf_file_crc(file) != *crc : !is_module(file, module)) {
@@ -49,13 +53,47 @@ static const char *consider(struct binary *binary, char *path, const uint32_t *c
                : module->file_size ? "was replaced after it ran: its size or time differs"
                                    : "cannot be checked: no build-id, size or time was recorded";
     }
-    binary->files.items = mem_make_room(binary->files.items, binary->files.count,
-                                        &binary->files.capacity, sizeof(struct elf_file *));
-    binary->files.items[binary->files.count++] = file;
+    *ARRAY_PUSH(&binary->files) = file;
     for (enum part part = 0; part < PART_COUNT; part++)
         if (!binary->parts[part] && has_part(file, part))
             binary->parts[part] = file;
     return NULL;
+}
+
+/* Any file that fits will do, since each is checked to be the module. */
+static const char *guess_lost_bytes(struct binary *binary, const char *path, const uint32_t *crc)
+{
+    const char *problem = "is missing (the trace lacks the bytes of its path that are not UTF-8)";
+    struct buffer pattern = {0};
+    glob_t found = {0};
+
+    while (*path) {
+        if (chars_after(path, LOST_BYTE)) {
+            buffer_add_char(&pattern, '?');
+            path += strlen(LOST_BYTE);
+            continue;
+        }
+        if (strchr("*?[\\", *path))
+            buffer_add_char(&pattern, '\\');
+        buffer_add_char(&pattern, *path++);
+    }
+    if (glob(buffer_text(&pattern), 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc && problem; i++)
+            problem = take_parts(binary, found.gl_pathv[i], crc);
+    globfree(&found);
+    buffer_free(&pattern);
+    return problem;
+}
+
+/* As take_parts. Frees the path, which may be NULL. */
+static const char *consider(struct binary *binary, char *path, const uint32_t *crc)
+{
+    const char *problem = path ? take_parts(binary, path, crc) : NULL;
+
+    if (problem && strstr(path, LOST_BYTE))
+        problem = guess_lost_bytes(binary, path, crc);
+    free(path);
+    return problem;
 }
 
 static void search_folder(struct binary *binary, const char *folder)
