@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    IDLE_TID = 0,
-};
-
 struct cpu_occupant {
     int64_t since_ns, tid;
     struct buffer name;
@@ -25,7 +21,7 @@ static const char *name_if_wanted(const struct cpu_request *request, const char 
 
 static void charge(struct kernel_cpu *analysis, int64_t tid, const char *name, int64_t since_ns)
 {
-    if (tid != IDLE_TID && since_ns < analysis->now_ns)
+    if (tid != KERNEL_IDLE_TID && since_ns < analysis->now_ns)
         cpu_share_add(analysis->share, name_if_wanted(analysis->request, name), since_ns,
                       analysis->now_ns, analysis->now_ns - since_ns);
 }

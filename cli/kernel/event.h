@@ -5,6 +5,7 @@
 #include "shared/base/progress.h"
 
 #define KERNEL_NO_ID (-1)
+#define KERNEL_IDLE_TID 0
 
 enum kernel_event_kind {
     KERNEL_OTHER, /* it counts only for the trace's first and last times */
@@ -40,12 +41,32 @@ struct kernel_event {
     enum span_class span_class;
     int64_t cpu;
     int64_t context_tid; /* vtid */
-    /* Who leaves the CPU, forks, calls exec, exits or is listed; and who comes on, is made, or is
-     * the listed thread's parent. */
+    /* Who leaves the CPU, forks, calls exec, exits or is listed; and who comes on or is made. */
     struct kernel_thread subject, other;
     /* A span's name (the call, the IRQ, the Erlang process), or the file given to exec. */
     const char *text;
     int64_t number; /* an IRQ's or soft IRQ's; or KERNEL_NO_ID */
+};
+
+/* The members of an event that come from its payload. */
+enum kernel_field {
+    FIELD_SUBJECT_TID,
+    FIELD_SUBJECT_PID,
+    FIELD_OTHER_TID,
+    FIELD_OTHER_PID,
+    FIELD_NUMBER,
+    FIELD_SUBJECT_NAME, /* the texts start here */
+    FIELD_OTHER_NAME,
+    FIELD_TEXT,
+    FIELD_COUNT,
+};
+
+/* What the name of an event tells, for both readers. */
+struct kernel_event_type {
+    enum kernel_event_kind kind;
+    enum span_class span_class;
+    const char *call;          /* a system call's own name, within the event's; or NULL */
+    const char *const *fields; /* the payload's name for each kernel_field, or NULL */
 };
 
 struct kernel_sink {
@@ -63,8 +84,6 @@ struct kernel_input_facts {
     char host[72]; /* or empty */
 };
 
-/* What an event of that name is, for both readers. `*text` is set to a system call's own name. */
-enum kernel_event_kind kernel_event_classify(const char *name, size_t length,
-                                             enum span_class *span_class, const char **text);
+struct kernel_event_type kernel_event_classify(const char *name, size_t length);
 /* Words what was lost or skipped as one line. False if nothing was. */
 bool kernel_input_warning(const struct kernel_input_facts *facts, struct error *warning);

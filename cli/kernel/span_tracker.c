@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#define IDLE_TID 0
 #define NOT_RUNNING MAP_ABSENT
 
 struct tracked_thread {
@@ -47,7 +46,7 @@ static bool is_followed(const struct span_tracker *tracker, int64_t tid)
 /* Every CPU has an idle thread of its own, and all have the same tid. */
 static uint64_t thread_key(const struct tracked_cpu *cpu, int64_t tid)
 {
-    return tid == IDLE_TID ? ~(uint64_t)cpu->id : (uint64_t)tid;
+    return tid == KERNEL_IDLE_TID ? ~(uint64_t)cpu->id : (uint64_t)tid;
 }
 
 static uint32_t add_thread(struct span_tracker *tracker, int64_t tid, int64_t time_ns)
@@ -164,6 +163,9 @@ static void replay_first_slice(struct span_tracker *tracker, struct tracked_cpu 
     uint32_t index = moved ? add_thread(tracker, leaving->tid, tracker->first_ns)
                            : find_thread(tracker, cpu, leaving->tid, tracker->first_ns);
 
+    /* Should another CPU's first switch name it too, there is no time left for that slice. */
+    if (moved)
+        tracker->threads.items[known].first_ns = tracker->first_ns;
     begin_slice(tracker, cpu, index, tracker->first_ns);
     for (struct span_edge edge; span_backlog_take(&cpu->early, &edge) && edge.time_ns <= end_ns;)
         apply_edge(tracker, cpu, &edge);
@@ -232,7 +234,8 @@ void span_tracker_feed(void *context, const struct kernel_event *event)
         take_switch(tracker, event);
     } else if (event->kind == KERNEL_SPAN_BEGIN || event->kind == KERNEL_SPAN_END) {
         take_edge(tracker, event);
-    } else if (event->kind == KERNEL_FORK && !tracker->chosen && event->other.tid > IDLE_TID) {
+    } else if (event->kind == KERNEL_FORK && !tracker->chosen &&
+               event->other.tid > KERNEL_IDLE_TID) {
         uint32_t index = map_get(&tracker->thread_by_tid, (uint64_t)event->other.tid);
 
         if (index != MAP_ABSENT)

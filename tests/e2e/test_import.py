@@ -136,6 +136,38 @@ def test_lanes_and_counters(box):
     assert_perfetto_loads(trace)
 
 
+def test_a_thread_is_on_one_cpu_at_a_time_though_events_were_lost(box):
+    trace = Imported(box, "-", input="".join([
+        event(0, "kmem_kfree"),
+        event(1, "syscall_entry_read"), event(2, "syscall_entry_write", cpu=1),
+        event(3, "syscall_exit_read"), event(4, "syscall_exit_write", cpu=1),
+        switch(5, 0, "swapper/2", 7, "cc", cpu=2),
+        switch(6, 7, "cc", 0, "swapper/0"), switch(7, 7, "cc", 0, "swapper/1", cpu=1),
+    ]))
+    assert [item["user_us"] for item in trace.programs] == [0, 7000]
+
+
+def test_a_process_listed_as_a_thread_of_its_own_child(box):
+    trace = Imported(box, "-", input="".join([
+        switch(0, 0, "swapper/0", 10, "sh"),
+        event(1, "sched_process_fork", parent_tid=10, child_tid=11),
+        listed(2, 10, 11, "sh"),
+    ]))
+    assert [(item["pid"], item.get("parent")) for item in trace.programs[1:]] == [(10, 1), (11, 2)]
+
+
+def test_an_exec_whose_fork_was_lost_does_not_end_the_last_owner_of_its_tid(box):
+    trace = Imported(box, "-", input="".join([
+        switch(0, 0, "swapper/0", 10, "daemon"),
+        fork(1, 10, "daemon", 11, child_pid=10),
+        event(2, "sched_process_exit", comm="daemon", tid=11),
+        execute(3, 11, "/bin/cc"),
+        event(4, "kmem_kfree"),
+    ]))
+    assert [(item.name, item["pid"], item.start_ns / 1e6, "unfinished" in item)
+            for item in trace.programs[1:]] == [("daemon", 10, 0, True), ("cc", 11, 3, True)]
+
+
 def test_many_threads_share_lanes(box):
     text = "".join(switch(tid, tid, "t", tid + 1, "t") for tid in range(1, 301))
     trace = Imported(box, "-", input=text)

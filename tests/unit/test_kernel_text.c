@@ -66,7 +66,7 @@ TEST(events_have_their_fields)
         {AT "sched_process_exit" ON_CPU "{ comm = \"\", tid = 5 }", "5/-1/ <>"},
         {AT "lttng_statedump_process_state" ON_CPU
             "{ tid = 3, vtid = 8, pid = 2, ppid = 1, name = \"a\" }",
-         "3/2/a -1/1/ <>"},
+         "3/2/a <>"},
         {AT "irq_handler_entry" ON_CPU "{ irq = 9, name = \"acpi\" }", "<acpi> #9"},
         {AT "softirq_entry" ON_CPU "{ vec = ( \"a = 7\" : container = 1 ) }", "<> #1"},
         {AT "h:p:(1) compat_sys_read" ON_CPU "{ a = 1 }, { vtid = 6 }, { }", "<read> in 6"},

@@ -9,55 +9,12 @@ enum {
     EVENTS_PER_REPORT = 4096,
 };
 
-enum slot {
-    SUBJECT_TID,
-    SUBJECT_PID,
-    OTHER_TID,
-    OTHER_PID,
-    NUMBER,
-    SUBJECT_NAME, /* the texts start here */
-    OTHER_NAME,
-    TEXT,
-    SLOT_COUNT,
-};
-
 /* Where the events of one class keep what we want, as indexes of members. */
 struct layout {
     const bt_event_class *class;
-    enum kernel_event_kind kind;
-    enum span_class span_class;
-    const char *text;
+    struct kernel_event_type type;
     bool has_clock;
-    int cpu, context_tid, payload[SLOT_COUNT];
-};
-
-static const struct {
-    enum kernel_event_kind kind;
-    enum span_class span_class; /* or 0 */
-    const char *names[SLOT_COUNT];
-} payloads[] = {
-    {KERNEL_SWITCH, .names = {[SUBJECT_TID] = "prev_tid",
-                              [SUBJECT_NAME] = "prev_comm",
-                              [OTHER_TID] = "next_tid",
-                              [OTHER_NAME] = "next_comm"}},
-    {KERNEL_FORK, .names = {[SUBJECT_TID] = "parent_tid",
-                            [SUBJECT_PID] = "parent_pid",
-                            [SUBJECT_NAME] = "parent_comm",
-                            [OTHER_TID] = "child_tid",
-                            [OTHER_PID] = "child_pid",
-                            [OTHER_NAME] = "child_comm"}},
-    {KERNEL_EXEC, .names = {[SUBJECT_TID] = "tid", [TEXT] = "filename"}},
-    {KERNEL_EXIT, .names = {[SUBJECT_TID] = "tid", [SUBJECT_NAME] = "comm"}},
-    {KERNEL_THREAD_STATE, .names = {[SUBJECT_TID] = "tid",
-                                    [SUBJECT_PID] = "pid",
-                                    [SUBJECT_NAME] = "name",
-                                    [OTHER_TID] = "ppid",
-                                    [OTHER_PID] = "ppid"}},
-    {KERNEL_SPAN_BEGIN, SPAN_HARD_IRQ, {[NUMBER] = "irq", [TEXT] = "name"}},
-    {KERNEL_SPAN_END, SPAN_HARD_IRQ, {[NUMBER] = "irq"}},
-    {KERNEL_SPAN_BEGIN, SPAN_SOFT_IRQ, {[NUMBER] = "vec"}},
-    {KERNEL_SPAN_END, SPAN_SOFT_IRQ, {[NUMBER] = "vec"}},
-    {KERNEL_SPAN_BEGIN, SPAN_ERLANG_PROCESS, {[TEXT] = "proc"}},
+    int cpu, context_tid, payload[FIELD_COUNT];
 };
 
 /* The library aborts if a field is read as the wrong type, so such a member counts as absent. */
@@ -79,22 +36,13 @@ static int find_member(const bt_field_class *structure, const char *name, bool i
     return ABSENT;
 }
 
-static const char *payload_name(const struct layout *layout, int slot)
-{
-    for (size_t i = 0; i < ARRAY_LEN(payloads); i++)
-        if (payloads[i].kind == layout->kind &&
-            (!payloads[i].span_class || payloads[i].span_class == layout->span_class))
-            return payloads[i].names[slot];
-    return NULL;
-}
-
 static struct layout lay_out(const struct ctf_job *job, const bt_event_class *class)
 {
     const bt_stream_class *stream = bt_event_class_borrow_stream_class_const(class);
     const char *name = bt_event_class_get_name(class);
     struct layout layout = {
         .class = class,
-        .text = "",
+        .type = kernel_event_classify(name ? name : "", name ? strlen(name) : 0),
         .has_clock = bt_stream_class_borrow_default_clock_class_const(stream) != NULL,
         .cpu = find_member(bt_stream_class_borrow_packet_context_field_class_const(stream),
                            "cpu_id", false),
@@ -102,13 +50,11 @@ static struct layout lay_out(const struct ctf_job *job, const bt_event_class *cl
             bt_stream_class_borrow_event_common_context_field_class_const(stream), "vtid", false),
     };
 
-    if (name)
-        layout.kind = kernel_event_classify(name, strlen(name), &layout.span_class, &layout.text);
-    if (job->sink->switches_only && layout.kind != KERNEL_SWITCH)
-        layout.kind = KERNEL_OTHER;
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
-        layout.payload[slot] = find_member(bt_event_class_borrow_payload_field_class_const(class),
-                                           payload_name(&layout, slot), slot >= SUBJECT_NAME);
+    if (job->sink->switches_only && layout.type.kind != KERNEL_SWITCH)
+        layout.type.kind = KERNEL_OTHER;
+    for (int field = 0; field < FIELD_COUNT; field++)
+        layout.payload[field] = find_member(bt_event_class_borrow_payload_field_class_const(class),
+                                            layout.type.fields[field], field >= FIELD_SUBJECT_NAME);
     return layout;
 }
 
@@ -162,14 +108,14 @@ static void read_fields(const struct layout *layout, const bt_event *source,
                        layout->cpu);
     event->context_tid =
         integer_at(bt_event_borrow_common_context_field_const(source), layout->context_tid);
-    event->subject = (struct kernel_thread){integer_at(payload, at[SUBJECT_TID]),
-                                            integer_at(payload, at[SUBJECT_PID]),
-                                            text_at(payload, at[SUBJECT_NAME])};
-    event->other = (struct kernel_thread){integer_at(payload, at[OTHER_TID]),
-                                          integer_at(payload, at[OTHER_PID]),
-                                          text_at(payload, at[OTHER_NAME])};
-    event->number = integer_at(payload, at[NUMBER]);
-    event->text = layout->text && *layout->text ? layout->text : text_at(payload, at[TEXT]);
+    event->subject = (struct kernel_thread){integer_at(payload, at[FIELD_SUBJECT_TID]),
+                                            integer_at(payload, at[FIELD_SUBJECT_PID]),
+                                            text_at(payload, at[FIELD_SUBJECT_NAME])};
+    event->other = (struct kernel_thread){integer_at(payload, at[FIELD_OTHER_TID]),
+                                          integer_at(payload, at[FIELD_OTHER_PID]),
+                                          text_at(payload, at[FIELD_OTHER_NAME])};
+    event->number = integer_at(payload, at[FIELD_NUMBER]);
+    event->text = layout->type.call ? layout->type.call : text_at(payload, at[FIELD_TEXT]);
 }
 
 static bool take_event(struct decoder *decoder, const bt_message *message)
@@ -178,8 +124,8 @@ static bool take_event(struct decoder *decoder, const bt_message *message)
     const bt_event *source = bt_message_event_borrow_event_const(message);
     const struct layout *layout = layout_of(decoder, bt_event_borrow_class_const(source));
     struct kernel_event event = {
-        .kind = layout->kind,
-        .span_class = layout->span_class,
+        .kind = layout->type.kind,
+        .span_class = layout->type.span_class,
         .cpu = KERNEL_NO_ID,
         .context_tid = KERNEL_NO_ID,
         .subject = {KERNEL_NO_ID, KERNEL_NO_ID, ""},
@@ -192,7 +138,7 @@ static bool take_event(struct decoder *decoder, const bt_message *message)
         bt_clock_snapshot_get_ns_from_origin(
             bt_message_event_borrow_default_clock_snapshot_const(message), &event.time_ns) < 0)
         return false;
-    if (layout->kind != KERNEL_OTHER || !sink->switches_only)
+    if (layout->type.kind != KERNEL_OTHER || !sink->switches_only)
         read_fields(layout, source, &event);
     sink->handle(sink->context, &event);
 

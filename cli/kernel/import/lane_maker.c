@@ -127,7 +127,7 @@ void lane_maker_take_slice(struct lane_maker *maker, const struct kernel_slice *
 {
     struct slice_source source = {find_cpu(maker, slice->cpu), find_thread(maker, slice->tid)};
 
-    if (slice->tid != 0)
+    if (slice->tid != KERNEL_IDLE_TID)
         add_running(maker, source, slice, origin_ns);
     for (size_t i = 1; i < slice->span_count; i++)
         add_slice(maker, source, &slice->spans[i], origin_ns)->name =
@@ -155,7 +155,7 @@ static bool add_thread_lanes(struct lane_maker *maker)
     size_t count = 0;
 
     for (uint32_t i = 0; i < maker->threads.count; i++)
-        if (maker->threads.items[i].tid != 0)
+        if (maker->threads.items[i].tid != KERNEL_IDLE_TID)
             ranks[count++] = (struct rank){-maker->threads.items[i].cpu_ns, i};
     mem_sort(ranks, count, sizeof *ranks, compare_ranks);
     for (size_t i = 0; i < MIN_OF(count, MAX_THREAD_LANES); i++) {

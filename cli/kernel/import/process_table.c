@@ -88,6 +88,17 @@ static void name_life(struct process_table *table, uint32_t index, int64_t tid, 
         life->name = pool_intern(&table->build->pool, name);
 }
 
+static bool is_or_descends_from(const struct process_table *table, uint32_t index,
+                                uint32_t ancestor)
+{
+    while (index != NO_LIFE && index != ancestor) {
+        const struct life *life = &table->lives.items[index];
+
+        index = life->owner != NO_LIFE ? life->owner : life->parent;
+    }
+    return index == ancestor;
+}
+
 /* The tracer lists the threads some time after it starts, so one may have run by then. */
 static uint32_t identify(struct process_table *table, const struct kernel_thread *who)
 {
@@ -102,7 +113,8 @@ static uint32_t identify(struct process_table *table, const struct kernel_thread
             struct life *owner = &table->lives.items[leader->life];
 
             leader->pid_is_guess = false;
-            if (leader->life != life && table->lives.items[life].parent == NO_LIFE) {
+            if (table->lives.items[life].parent == NO_LIFE &&
+                !is_or_descends_from(table, leader->life, life)) {
                 owner->live_threads += lives_on;
                 owner->active |= table->lives.items[life].active;
                 table->lives.items[life].owner = leader->life;
@@ -137,11 +149,29 @@ static void take_fork(struct process_table *table, const struct kernel_event *ev
     table->forks++;
 }
 
+static void end_thread(struct process_table *table, int64_t tid, int64_t time_ns)
+{
+    struct known_thread *thread = find_thread(table, tid);
+    struct life *life = &table->lives.items[thread->life];
+
+    life->live_threads -= !thread->exited;
+    life->ended |= life->live_threads <= 0;
+    life->end_ns = MAX_OF(life->end_ns, time_ns);
+    thread->exited = true;
+}
+
 static void take_exec(struct process_table *table, const struct kernel_event *event,
                       int64_t time_ns)
 {
     uint32_t index = find_thread(table, event->subject.tid)->life;
 
+    /* After an exec the tid is the pid. So this one was used again, by a fork that was lost. */
+    if (table->lives.items[index].pid != event->subject.tid) {
+        if (!find_thread(table, event->subject.tid)->exited)
+            end_thread(table, event->subject.tid, time_ns);
+        index = add_life(table, event->subject.tid, NO_LIFE, time_ns);
+        table->lives.items[index].active = table->lives.items[index].forked = true;
+    }
     if (!table->lives.items[index].forked) {
         uint32_t next = add_life(table, event->subject.tid, index, time_ns);
         struct life *before = &table->lives.items[index];
@@ -158,17 +188,6 @@ static void take_exec(struct process_table *table, const struct kernel_event *ev
     life->forked = life->ended = false;
     life->live_threads = 1;
     put_thread(table, event->subject.tid, index);
-}
-
-static void end_thread(struct process_table *table, int64_t tid, int64_t time_ns)
-{
-    struct known_thread *thread = find_thread(table, tid);
-    struct life *life = &table->lives.items[thread->life];
-
-    life->live_threads -= !thread->exited;
-    life->ended |= life->live_threads <= 0;
-    life->end_ns = MAX_OF(life->end_ns, time_ns);
-    thread->exited = true;
 }
 
 void process_table_take_event(struct process_table *table, const struct kernel_event *event,

@@ -3,6 +3,7 @@
 #include "cli/kernel/text/clock.h"
 #include "cli/kernel/text/fields.h"
 #include "cli/kernel/text/lines.h"
+#include "shared/bare/chars.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,61 +21,37 @@ struct word {
     size_t length;
 };
 
-/* The names of a thread's fields in the payload; NULL for one that the event lacks. */
-struct thread_fields {
-    const char *tid, *pid, *name;
-};
-
-static const struct {
-    struct thread_fields subject, other;
-} thread_fields[KERNEL_THREAD_STATE + 1] = {
-    [KERNEL_SWITCH] = {{"prev_tid", NULL, "prev_comm"}, {"next_tid", NULL, "next_comm"}},
-    [KERNEL_FORK] = {{"parent_tid", "parent_pid", "parent_comm"},
-                     {"child_tid", "child_pid", "child_comm"}},
-    [KERNEL_EXEC] = {.subject = {"tid", NULL, NULL}},
-    [KERNEL_EXIT] = {.subject = {"tid", NULL, "comm"}},
-    [KERNEL_THREAD_STATE] = {{"tid", "pid", "name"}, {NULL, "ppid", NULL}},
-};
-
-static struct kernel_thread read_thread(const struct text_fields *fields,
-                                        const struct thread_fields *names)
+static int64_t payload_id(const struct text_fields *fields, const char *name)
 {
-    uint32_t payload = fields->group_count - 1;
-
-    return (struct kernel_thread){
-        .tid = names->tid ? text_fields_id(fields, payload, names->tid) : KERNEL_NO_ID,
-        .pid = names->pid ? text_fields_id(fields, payload, names->pid) : KERNEL_NO_ID,
-        .name = names->name ? text_fields_string(fields, payload, names->name) : "",
-    };
+    return name ? text_fields_id(fields, fields->group_count - 1, name) : KERNEL_NO_ID;
 }
 
-static void read_span(const struct text_fields *fields, struct kernel_event *event)
+static const char *payload_string(const struct text_fields *fields, const char *name)
 {
-    uint32_t payload = fields->group_count - 1;
-
-    if (event->span_class == SPAN_HARD_IRQ) {
-        event->number = text_fields_id(fields, payload, "irq");
-        event->text = text_fields_string(fields, payload, "name");
-    } else if (event->span_class == SPAN_SOFT_IRQ) {
-        event->number = text_fields_id(fields, payload, "vec");
-    } else if (event->span_class == SPAN_ERLANG_PROCESS) {
-        event->text = text_fields_string(fields, payload, "proc");
-    }
+    return name ? text_fields_string(fields, fields->group_count - 1, name) : "";
 }
 
 /* False if the event lacks what gives it its meaning. */
-static bool read_fields(const struct text_fields *fields, struct kernel_event *event)
+static bool read_fields(const struct text_fields *fields, struct kernel_event_type type,
+                        struct kernel_event *event)
 {
-    uint32_t payload = fields->group_count - 1;
+    const char *const *names = type.fields;
 
+    event->kind = type.kind;
+    event->span_class = type.span_class;
     event->cpu = text_fields_id(fields, 0, "cpu_id");
-    for (uint32_t group = 1; group < payload && event->context_tid == KERNEL_NO_ID; group++)
+    event->context_tid = KERNEL_NO_ID;
+    for (uint32_t group = 1; group + 1 < fields->group_count && event->context_tid == KERNEL_NO_ID;
+         group++)
         event->context_tid = text_fields_id(fields, group, "vtid");
-    event->subject = read_thread(fields, &thread_fields[event->kind].subject);
-    event->other = read_thread(fields, &thread_fields[event->kind].other);
-    if (event->kind == KERNEL_EXEC)
-        event->text = text_fields_string(fields, payload, "filename");
-    read_span(fields, event);
+    event->subject = (struct kernel_thread){payload_id(fields, names[FIELD_SUBJECT_TID]),
+                                            payload_id(fields, names[FIELD_SUBJECT_PID]),
+                                            payload_string(fields, names[FIELD_SUBJECT_NAME])};
+    event->other = (struct kernel_thread){payload_id(fields, names[FIELD_OTHER_TID]),
+                                          payload_id(fields, names[FIELD_OTHER_PID]),
+                                          payload_string(fields, names[FIELD_OTHER_NAME])};
+    event->number = payload_id(fields, names[FIELD_NUMBER]);
+    event->text = type.call ? type.call : payload_string(fields, names[FIELD_TEXT]);
     if (event->kind == KERNEL_SWITCH && (event->subject.tid < 0 || event->other.tid < 0))
         return false;
     return event->kind == KERNEL_OTHER || event->cpu >= 0;
@@ -104,7 +81,7 @@ static char *read_names(char *text, struct word *host, struct word *event)
 static bool take_event(struct text_reader *reader, char *line)
 {
     struct text_clock clock = reader->clock;
-    struct kernel_event event = {.context_tid = KERNEL_NO_ID, .number = KERNEL_NO_ID};
+    struct kernel_event event;
     struct kernel_input_facts *facts = reader->facts;
     struct word host, name;
     char *rest = text_clock_read(&clock, line);
@@ -113,8 +90,7 @@ static bool take_event(struct text_reader *reader, char *line)
         !text_fields_parse(&reader->fields, rest))
         return false;
     event.time_ns = clock.time_ns;
-    event.kind = kernel_event_classify(name.start, name.length, &event.span_class, &event.text);
-    if (!read_fields(&reader->fields, &event))
+    if (!read_fields(&reader->fields, kernel_event_classify(name.start, name.length), &event))
         return false;
     reader->clock = clock;
     if (facts->events++ == 0 && host.start) {
@@ -125,11 +101,6 @@ static bool take_event(struct text_reader *reader, char *line)
     }
     reader->sink->handle(reader->sink->context, &event);
     return true;
-}
-
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
 /* babeltrace tells of losses on stderr, so they are here if that was sent along. A loss of unknown
@@ -146,14 +117,14 @@ static bool take_loss_notice(struct kernel_input_facts *facts, const char *line)
     char *noun;
 
     for (size_t i = 0; i < ARRAY_LEN(openings) && !rest; i++)
-        rest = after_prefix(line, openings[i]);
+        rest = chars_after(line, openings[i]);
     if (!rest)
         return false;
 
     uint64_t count = strtoull(rest, &noun, 10);
     noun = text_skip_blanks(noun);
 
-    uint64_t *total = after_prefix(noun, "event") ? &facts->lost_events : &facts->lost_packets;
+    uint64_t *total = chars_after(noun, "event") ? &facts->lost_events : &facts->lost_packets;
     *total += MIN_OF(MAX_OF(count, 1), UINT64_MAX - *total);
     return true;
 }
