@@ -184,6 +184,11 @@ def test_the_jobs_own_variables_come_back(box):
     assert len(uploaded(job)) == 1
 
 
+def test_the_loader_complains_of_the_jobs_own_library(box):
+    job = Job(box, WITH_PROCTRACE, env={"LD_PRELOAD": "libabsent.so"}).run(start())
+    assert job.env["LD_PRELOAD"] == f"libabsent.so:{LIBRARY.resolve()}"
+
+
 def test_a_library_added_later_stays(job):
     job.run(start(), {"run": 'echo "LD_PRELOAD=libm.so.6 $LD_PRELOAD" >>"$GITHUB_ENV"'}, finish())
     assert job.env["LD_PRELOAD"] == "libm.so.6"
