@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from harness.product import LAUNCHER, REPOSITORY, clean_environment
-from harness.workloads import Command, run_quietly
+from harness.table import Table
+from harness.workloads import Command, Workload, run_quietly
 
 Result = TypeVar("Result")
 
@@ -56,6 +57,17 @@ def verdict(measured: float, limit: float, what: str) -> bool:
     return met
 
 
+def print_added(cpu_s: Mapping[str, list[float]], baseline: str) -> dict[str, Estimate]:
+    """Prints and returns the percentage that each variant adds to the baseline."""
+    table = Table(24, "", "CPU s", "added %".rjust(24))
+    added = {}
+    for name, times in cpu_s.items():
+        added[name] = estimate(100 * (own / base - 1) for own, base in zip(times, cpu_s[baseline]))
+        table.row(name, f"{estimate(times).median:.2f}",
+                  "" if name == baseline else f"{added[name]:+.1f}")
+    return added
+
+
 def children_cpu_s() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -77,6 +89,16 @@ class Bench:
         compiler = ["cc", "-O2", "-D_GNU_SOURCE", f"-I{REPOSITORY}"]
         subprocess.run([*compiler, *flags, source, "-o", output], check=True)
         return str(output)
+
+    def prepare(self, workload: Workload) -> Path | None:
+        """Returns a folder that is ready for the workload's command, or says why there is none."""
+        if reason := workload.why_unavailable():
+            print(f"Left out: {reason}. Run scripts/setup real-builds.")
+            return None
+        folder = self.scratch / "work"
+        folder.mkdir()
+        workload.prepare(folder, self.environment)
+        return folder
 
     def launcher(self, *options: str) -> Command:
         """Returns the words that trace a command into `trace_path`."""

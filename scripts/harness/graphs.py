@@ -1,9 +1,9 @@
 """Seeded random build graphs of sleeping steps, as a build.ninja or a Makefile."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Dict, List, Sequence, Set, Tuple
 
 # How a step gets its output in place. A "tool" is a script that the steps after it run.
 STYLES = ("redirect", "rename", "copy", "tool")
@@ -13,15 +13,15 @@ STYLES = ("redirect", "rename", "copy", "tool")
 class Node:
     name: str  # also the name of its output
     seconds: float
-    after: Tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
     style: str = "redirect"
 
 
-def random_graph(seed: int, count: int, seconds: Tuple[float, float] = (0.05, 0.3),
-                 max_inputs: int = 3, styles: Sequence[str] = STYLES) -> List[Node]:
+def random_graph(seed: int, count: int, seconds: tuple[float, float] = (0.05, 0.3),
+                 max_inputs: int = 3, styles: Sequence[str] = STYLES) -> list[Node]:
     """Returns `count` nodes in topological order, each sleeping for a time in that range."""
     chance = random.Random(seed)
-    nodes: List[Node] = []
+    nodes: list[Node] = []
     for index in range(count):
         inputs = chance.sample(nodes, chance.randint(0, min(max_inputs, index)))
         nodes.append(Node(f"n{index}.out", round(chance.uniform(*seconds), 3),
@@ -29,21 +29,21 @@ def random_graph(seed: int, count: int, seconds: Tuple[float, float] = (0.05, 0.
     return nodes
 
 
-def edges(nodes: Sequence[Node]) -> Set[Tuple[str, str]]:
+def edges(nodes: Sequence[Node]) -> set[tuple[str, str]]:
     """Returns a pair (earlier, later) for each dependency."""
     return {(earlier, node.name) for node in nodes for earlier in node.after}
 
 
-def critical_path(nodes: Sequence[Node]) -> Tuple[float, List[str]]:
+def critical_path(nodes: Sequence[Node]) -> tuple[float, list[str]]:
     """Returns the seconds and the names of the longest chain, first to last."""
-    best: Dict[str, Tuple[float, List[str]]] = {}
+    best: dict[str, tuple[float, list[str]]] = {}
     for node in nodes:
         seconds, names = max((best[name] for name in node.after), default=(0.0, []))
         best[node.name] = (seconds + node.seconds, names + [node.name])
     return max(best.values(), default=(0.0, []))
 
 
-def commands(nodes: Sequence[Node]) -> Dict[str, List[str]]:
+def commands(nodes: Sequence[Node]) -> dict[str, list[str]]:
     """Returns the shell commands that make each node. The first does the sleeping."""
     tools = {node.name for node in nodes if node.style == "tool"}
     result = {}

@@ -4,11 +4,12 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.product import REPOSITORY
+from harness.product import REPOSITORY, clean_environment
 
 PROJECTS = REPOSITORY / "tests/e2e/projects"
 GOOGLETEST = Path("/usr/src/googletest")
@@ -42,6 +43,15 @@ class Workload:
         self.unpack(self.source, folder)
         for command in self.preparation:
             run_quietly(command, folder, environment)
+
+
+@contextmanager
+def work_folder() -> Iterator[tuple[Path, dict[str, str]]]:
+    """Gives an empty folder to build in, with room beside it, and a clean environment."""
+    with tempfile.TemporaryDirectory(prefix="proctrace-") as scratch:
+        folder = Path(scratch).resolve() / "work"
+        folder.mkdir()
+        yield folder, clean_environment(folder.parent)
 
 
 def run_quietly(command: Command, folder: Path, environment: dict[str, str]) -> None:
@@ -106,6 +116,7 @@ REAL = (
              ("make", "-C", "out", JOBS)),
     CARGO,
 )
+REAL_BY_NAME = {workload.name: workload for workload in REAL}
 
 # Minutes long, and slower still under strace, so it is not among REAL.
 TINYCONFIG = Workload(
