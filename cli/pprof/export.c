@@ -3,6 +3,8 @@
 #include "cli/message.h"
 #include "cli/pprof/encode.h"
 #include "cli/pprof/folded.h"
+#include "cli/whole_file.h"
+#include "shared/bare/chars.h"
 #include "shared/base/path.h"
 #include "shared/base/text.h"
 
@@ -12,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define DUMP_PREFIX "heap."
 #define DUMP_SUFFIX "ms.pb.gz"
@@ -79,35 +80,19 @@ bool export_check(const struct selection *selection, const struct export_request
     return true;
 }
 
-static bool write_file(const char *path, const struct buffer *contents, bool compressed)
-{
-    gzFile file = gzopen(path, compressed ? "wbxe" : "wbxeT");
-
-    if (!file)
-        return false;
-
-    bool written = gzfwrite(buffer_text(contents), 1, contents->size, file) == contents->size;
-    return gzclose(file) == Z_OK && written;
-}
-
 /* Frees the contents. */
 static bool put_file(const char *folder, const char *name, struct buffer *contents,
                      struct error *err)
 {
     char *path = mem_printf("%s%s%s", folder, path_has_suffix(folder, "/") ? "" : "/", name);
-    char *draft = mem_printf("%s.%d.tmp", path, getpid());
-    bool done = write_file(draft, contents, path_has_suffix(name, ".gz")) && !rename(draft, path);
+    bool done = whole_file_write(path, contents, err);
 
     if (done) {
         buffer_truncate(contents, 0);
         text_add_printable(contents, path);
         puts(buffer_text(contents));
-    } else {
-        error_format_with_errno(err, "cannot write '%s'", path);
-        unlink(draft);
     }
     buffer_free(contents);
-    free(draft);
     free(path);
     return done;
 }
@@ -134,12 +119,10 @@ static bool put_folded(const struct export_request *request, const char *name,
 
 static bool is_dump(const char *name)
 {
-    if (strncmp(name, DUMP_PREFIX, strlen(DUMP_PREFIX)) != 0)
-        return false;
-    name += strlen(DUMP_PREFIX);
+    const char *time = chars_after(name, DUMP_PREFIX);
+    size_t digits = time ? strspn(time, "0123456789") : 0;
 
-    size_t digits = strspn(name, "0123456789");
-    return digits > 0 && strcmp(name + digits, DUMP_SUFFIX) == 0;
+    return digits > 0 && strcmp(time + digits, DUMP_SUFFIX) == 0;
 }
 
 /* Left there, they would pass for part of this series. */

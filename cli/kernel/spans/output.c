@@ -1,9 +1,9 @@
 #include "cli/kernel/spans/output.h"
 
+#include "cli/whole_file.h"
 #include "shared/base/json_value.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -38,8 +38,7 @@ static void add_slice(void *context, const struct kernel_slice *slice)
     for (size_t i = 0; i < slice->span_count; i++) {
         const struct kernel_span *span = &slice->spans[i];
 
-        if (list->size > 0)
-            buffer_add(list, ",\n");
+        buffer_add(list, list->size > 0 ? ",\n" : "{\"data\":[\n");
         add_seconds(list, "{\"t\": ", span->start_ns - output->tracker.first_ns);
         add_seconds(list, ", \"dt\": ", span->end_ns - span->start_ns);
         buffer_add(list, ", \"cl\": \"");
@@ -60,35 +59,19 @@ void spans_output_init(struct spans_output *output, const struct scheduler_map *
     };
 }
 
-/* Whole or not at all. */
-static bool write_list(const struct buffer *list, const char *path, struct error *err)
-{
-    char *draft = mem_printf("%s.%d.tmp", path, (int)getpid());
-    FILE *file = fopen(draft, "we");
-    bool written = file && fputs("{\"data\":[\n", file) >= 0 &&
-                   fwrite(list->data, list->size, 1, file) == 1 && fputs("\n]}\n", file) >= 0;
-
-    if (file && fclose(file) != 0)
-        written = false;
-    if (!written || rename(draft, path) != 0) {
-        written = error_from_errno(err, "cannot write '%s'", path);
-        unlink(draft);
-    }
-    free(draft);
-    return written;
-}
-
-bool spans_output_write(const struct spans_output *output, const char *folder, struct error *err)
+bool spans_output_write(struct spans_output *output, const char *folder, struct error *err)
 {
     bool written = true;
 
     for (size_t i = 0; i < output->map->numbers.count && written; i++) {
         char *path = mem_printf("%s/sched%" PRIu64 ".json", folder, output->map->numbers.items[i]);
 
-        if (output->lists[i].size > 0)
-            written = write_list(&output->lists[i], path, err);
-        else
+        if (output->lists[i].size > 0) {
+            buffer_add(&output->lists[i], "\n]}\n");
+            written = whole_file_write(path, &output->lists[i], err);
+        } else {
             unlink(path);
+        }
         free(path);
     }
     return written;

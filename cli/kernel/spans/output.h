@@ -15,6 +15,6 @@ struct spans_output {
 
 /* The output must not move afterwards. */
 void spans_output_init(struct spans_output *output, const struct scheduler_map *map);
-/* Also removes an earlier run's file for a scheduler that now has no span. */
-bool spans_output_write(const struct spans_output *output, const char *folder, struct error *err);
+/* Call it once. It also removes an earlier run's file for a scheduler that now has no span. */
+bool spans_output_write(struct spans_output *output, const char *folder, struct error *err);
 void spans_output_free(struct spans_output *output);
