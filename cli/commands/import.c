@@ -5,6 +5,7 @@
 #include "cli/message.h"
 #include "cli/overwrite.h"
 #include "cli/progress_line.h"
+#include "shared/base/path.h"
 #include "shared/session/output.h"
 
 #include <string.h>
@@ -56,7 +57,9 @@ static int run_import(const struct arguments *arguments, struct error *err)
         error_format(err, "missing -o TRACE (see proctrace import --help)");
         return STATUS_USAGE;
     }
-    if (!overwrite_check(output, path, err) || !output_check(output, err))
+    /* Of a folder only the CTF is read, so an earlier import in it may be replaced. */
+    if ((!path_is_folder(path) && !overwrite_check(output, path, err)) ||
+        !output_check(output, err))
         return STATUS_FAILED;
     build_init(&build);
     progress_line_start(&line);

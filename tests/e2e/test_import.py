@@ -168,6 +168,11 @@ def test_an_exec_whose_fork_was_lost_does_not_end_the_last_owner_of_its_tid(box)
             for item in trace.programs[1:]] == [("daemon", 10, 0, True), ("cc", 11, 3, True)]
 
 
+def test_an_earlier_import_in_the_folder_is_not_the_input(box):
+    earlier = Imported(box, "-", input=BUILD_TEXT).path
+    assert "no CTF trace" in box.proctrace("import", earlier.parent, "-o", earlier, status=1).stderr
+
+
 def test_many_threads_share_lanes(box):
     text = "".join(switch(tid, tid, "t", tid + 1, "t") for tid in range(1, 301))
     trace = Imported(box, "-", input=text)
