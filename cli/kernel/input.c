@@ -1,7 +1,9 @@
 #include "cli/kernel/input.h"
 
 #include "cli/kernel/ctf_folder.h"
+#include "cli/kernel/text/lines.h"
 #include "cli/kernel/text/reader.h"
+#include "shared/base/path.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -9,18 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
     HEAD_SIZE = 4096,
 };
-
-static bool is_folder(const char *path)
-{
-    struct stat info;
-
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
 
 bool kernel_read(const char *path, const struct kernel_sink *sink, struct kernel_input_facts *facts,
                  struct error *err)
@@ -28,7 +21,7 @@ bool kernel_read(const char *path, const struct kernel_sink *sink, struct kernel
     *facts = (struct kernel_input_facts){0};
     if (strcmp(path, "-") == 0)
         return kernel_read_text(STDIN_FILENO, "standard input", sink, facts, err);
-    if (is_folder(path))
+    if (path_is_folder(path))
         return kernel_read_ctf(path, sink, facts, err);
 
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -63,8 +56,8 @@ static bool begins_like_text(int fd)
 
     if (peek(fd, head, HEAD_SIZE) <= 0)
         return false;
-    if (strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        start += strlen(BYTE_ORDER_MARK);
+    if (strncmp(start, TEXT_BYTE_ORDER_MARK, strlen(TEXT_BYTE_ORDER_MARK)) == 0)
+        start += strlen(TEXT_BYTE_ORDER_MARK);
     start += strspn(start, " \t\r\n");
     if (*start == '[' && isdigit((unsigned char)start[1]))
         return true;
@@ -78,7 +71,7 @@ bool kernel_recognizes(const char *path)
 
     if (strcmp(path, "-") == 0)
         return begins_like_text(STDIN_FILENO);
-    if (is_folder(path))
+    if (path_is_folder(path))
         return kernel_folder_has_ctf(path);
     /* Closing a named FIFO would cut off its writer. The shell's <(...) stays open. */
     if (stat(path, &info) != 0 ||

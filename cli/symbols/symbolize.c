@@ -74,8 +74,7 @@ static void symbolize_frames(struct job *job, struct frame **frames, size_t coun
 
         while (end < count && frames[end]->module == module)
             end++;
-        if (progress && progress->report)
-            progress->report(progress->context, "symbolizing", first, count);
+        progress_report(progress, "symbolizing", first, count);
         symbolize_module(job, &job->build->profile.modules.items[module], frames + first,
                          end - first);
     }

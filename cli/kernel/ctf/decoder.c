@@ -143,8 +143,8 @@ static bool take_event(struct decoder *decoder, const bt_message *message)
     sink->handle(sink->context, &event);
 
     uint64_t events = ++decoder->job->facts->events;
-    if (events % EVENTS_PER_REPORT == 0 && sink->progress && sink->progress->report)
-        sink->progress->report(sink->progress->context, "reading events", (size_t)events, 0);
+    if (events % EVENTS_PER_REPORT == 0)
+        progress_report(sink->progress, "reading events", (size_t)events, 0);
     return true;
 }
 

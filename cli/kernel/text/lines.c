@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #define READ_SIZE ((size_t)(128 * KIB))
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct line_reader {
     const struct line_sink *sink;
@@ -57,8 +56,8 @@ static void hand_on(struct line_reader *reader, char *line, char *end)
     reader->lines++;
     reader->too_long = false;
     /* Files that were joined have one at each joint. */
-    if (has_prefix(line, size, BYTE_ORDER_MARK))
-        line += strlen(BYTE_ORDER_MARK);
+    if (has_prefix(line, size, TEXT_BYTE_ORDER_MARK))
+        line += strlen(TEXT_BYTE_ORDER_MARK);
     while (line < end && is_padding(end[-1]))
         end--;
     *end = '\0';
@@ -90,10 +89,10 @@ static void report_progress(const struct line_reader *reader)
 {
     const struct progress *progress = reader->sink->progress;
 
-    if (progress && reader->bytes <= reader->file_size)
-        progress->report(progress->context, "reading", reader->bytes, reader->file_size);
-    else if (progress)
-        progress->report(progress->context, "reading line", (size_t)reader->lines, 0);
+    if (reader->bytes <= reader->file_size)
+        progress_report(progress, "reading", reader->bytes, reader->file_size);
+    else
+        progress_report(progress, "reading line", (size_t)reader->lines, 0);
 }
 
 static bool read_all(struct line_reader *reader, int fd, const char *name, struct error *err)

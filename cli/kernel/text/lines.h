@@ -5,6 +5,7 @@
 #include "shared/base/progress.h"
 
 #define TEXT_LONGEST_LINE ((size_t)MIB)
+#define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct line_sink {
     /* Gets each line that is not blank, without a byte order mark or white space around it, and may
