@@ -345,22 +345,15 @@ TEST(oom_kill_needs_sigkill_as_the_count_rises)
     CHECK_TEXT(killed_by(SIGINT, 50), "");
 }
 
-static const char *killed_and_first_counted(const char *name, int64_t time_s, double kills)
+TEST(kills_that_the_cgroup_counted_before_the_build_explain_nothing)
 {
+    const struct counter_kind kills = {COUNTER_CGROUP_MEMORY_OOM_KILLS, "", "", true};
+
     begin("work");
     build.ending = build.programs.items[0].ending = ENDING_SIGNAL;
     build.status = build.programs.items[0].status = SIGKILL;
-    counter_add(build_add_counter(&build, &(struct counter_kind){name, "", "", true}), time_s * S,
-                kills);
-    return kinds();
-}
-
-TEST(a_kill_before_the_first_sample_goes_by_the_cgroups_count)
-{
-    CHECK_TEXT(killed_and_first_counted(COUNTER_CGROUP_MEMORY_OOM_KILLS, 100, 1), "oom_kill");
-    CHECK_TEXT(killed_and_first_counted(COUNTER_CGROUP_MEMORY_OOM_KILLS, 100, 0), "failed_step");
-    CHECK_TEXT(killed_and_first_counted(COUNTER_CGROUP_MEMORY_OOM_KILLS, 0, 1), "failed_step");
-    CHECK_TEXT(killed_and_first_counted(COUNTER_MEMORY_OOM_KILLS, 100, 1), "failed_step");
+    counter_add(build_add_counter(&build, &kills), build.end_us, 3);
+    CHECK_TEXT(kinds(), "failed_step");
 }
 
 static void look_at(struct program *program, int64_t early_mib, int64_t late_mib)

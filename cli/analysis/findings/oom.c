@@ -49,14 +49,6 @@ static double kills_around(const struct counter *kills, const struct program *pr
     return total;
 }
 
-/* On a busy machine a program can die before the first sample, which then has no earlier one to
- * differ from. Only a cgroup's count is close enough to the build to go by. */
-static bool killed_before_first_sample(const struct counter *kills, const struct program *program)
-{
-    return kills && kills->points.count > 0 && kills->points.items[0].value > 0 &&
-           kills->points.items[0].time_us >= program->end_us;
-}
-
 /* Others may be killed in the victim's wake. The kernel chooses the largest. */
 static bool find_victim(struct inquiry *inquiry, struct kill *kill)
 {
@@ -71,8 +63,7 @@ static bool find_victim(struct inquiry *inquiry, struct kill *kill)
         if (program->ending != ENDING_SIGNAL || program->status != SIGKILL)
             continue;
 
-        double here =
-            killed_before_first_sample(in_cgroup, program) ? 1 : kills_around(in_cgroup, program);
+        double here = kills_around(in_cgroup, program);
         double counted = here > 0 ? here : kills_around(in_machine, program);
         if (counted <= 0)
             continue;
