@@ -212,7 +212,7 @@ bool portable_add_path(struct buffer *out, const struct origin *origin, const ch
     bool lasts =
         inside ? add_names(out, origin, inside, end, 0) : add_far_path(out, origin, path, end);
 
-    return lasts && !path_has_suffix(path, ".rcgu.o") &&
+    return lasts && !path_has_suffix(path, ".rcgu.o") && !strstr(path, "/CMakeFiles/Progress/") &&
            !starts_with(path_base(path), end, "conftest");
 }
 
@@ -243,14 +243,14 @@ static void add_token(struct buffer *out, const struct origin *origin, const cha
         buffer_add_char(out, '*');
 }
 
-/* The end of an option that sets the number of jobs, or `text` if it is not one. `*wants_number` is
- * set if the number may be the next word. */
-static const char *skip_jobs(const char *text, bool *wants_number)
+/* The end of an option that sets the number of jobs or gives a step's place in CMake's count, or
+ * `text` if it is not one. `*wants_number` is set if the number may be the next word. */
+static const char *skip_varying_option(const char *text, bool *wants_number)
 {
     static const char *const options[] = {"-j", "--jobs", "--parallel"};
     const char *end = text + strcspn(text, " \t\n\"';");
 
-    if (starts_with(text, end, "--jobserver-"))
+    if (starts_with(text, end, "--jobserver-") || starts_with(text, end, "--progress-num="))
         return end;
     for (size_t i = 0; i < ARRAY_LEN(options); i++) {
         if (!starts_with(text, end, options[i]))
@@ -281,7 +281,7 @@ static void add_argument(struct buffer *out, const struct origin *origin, const 
             rest = end;
         *wants_number = false;
         if (*text == '-' && (text[1] == 'j' || text[1] == '-'))
-            rest = skip_jobs(text, wants_number);
+            rest = skip_varying_option(text, wants_number);
         if (rest == text)
             add_token(out, origin, text, end, is_program);
         else if (out->size > 0 && out->data[out->size - 1] == ' ')

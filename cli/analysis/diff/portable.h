@@ -19,6 +19,6 @@ const char *portable_inside(const struct origin *origin, const char *path);
 /* Appends an absolute path: relative to the build folder, or else its last part. Returns false if
  * it names a temporary file. */
 bool portable_add_path(struct buffer *out, const struct origin *origin, const char *path);
-/* Appends the words, less those that set the number of jobs. */
+/* Appends the words, less those that set the number of jobs or of a progress message. */
 void portable_add_command(struct buffer *out, const struct origin *origin,
                           const struct program *program);
