@@ -4,15 +4,13 @@
  * which has pools, and -j1 never leaves a slot free. */
 #include "shared/analysis/inference.h"
 #include "shared/base/heap.h"
+#include "shared/model/naming/jobs.h"
 #include "shared/model/naming/naming.h"
 #include "shared/model/naming/tool.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MIN_IDLE_US (20 * US_PER_MS)
-#define UNLIMITED UINT32_MAX
 /* Each costs as many edges as the unit that they waited for has last steps. */
 #define MAX_RELEASED 8
 
@@ -43,23 +41,12 @@ struct slots {
 static uint32_t jobs_of_make(const struct program *make, uint32_t inherited)
 {
     struct invocation call = tool_of_program(make);
-    uint32_t jobs = inherited;
+    uint32_t asked = jobs_asked_of(make);
 
     if (tool_option_value(&call, "-l") || tool_option_value(&call, "--load-average") ||
         tool_option_value(&call, "--max-load"))
         return 0;
-    for (const char *word; (word = words_take(&call.arguments));) {
-        const char *value = word + strcspn(word, "j") + 1;
-
-        if (strncmp(word, "--jobs", strlen("--jobs")) == 0 && !isalpha((unsigned char)word[6]))
-            value = word + strlen("--jobs") + (word[6] == '=');
-        else if (word[0] != '-' || word[1 + strspn(word + 1, "BeikrRsw")] != 'j')
-            continue;
-        if (!*value && call.arguments.count > 0)
-            value = call.arguments.next;
-        jobs = isdigit((unsigned char)*value) ? (uint32_t)strtoul(value, NULL, 10) : UNLIMITED;
-    }
-    return jobs;
+    return asked > 0 ? asked : inherited;
 }
 
 static struct starter *find_starter(const struct slots *slots, uint32_t unit)

@@ -43,10 +43,8 @@ static bool is_scheduler(const struct finder *finder, uint32_t index)
     uint32_t parent_step = finder->steps->of_program[program->parent];
     if (program->in_place && parent_step == NO_STEP && has_children) {
         /* `env ./build.sh` and mvn's java carry on the work; a script's `exec cc` is a step. */
-        enum tool_style style = tool_of_program(program).tool->style;
-
         return !(finder->traits[program->parent] & HAS_OWN_CHILDREN) ||
-               (style != STYLE_COMPILER && style != STYLE_LINKER && style != STYLE_RUSTC);
+               !tool_is_toolchain(tool_of_program(program).tool);
     }
     if (finder->traits[index] & IN_LONE_ROOT)
         return false;

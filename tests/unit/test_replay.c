@@ -104,9 +104,18 @@ TEST(recorded_jobs_come_from_the_command_or_else_from_what_ran)
     static const struct {
         const char *command;
         uint32_t jobs;
-    } cases[] = {{"make -j7", 7},    {"ninja -j 9 all", 9},
-                 {"make -j all", 2}, {"cargo build --jobs=5", 5},
-                 {"ninja", 2},       {"make -j3 -j4", 4}};
+    } cases[] = {{"make -j7", 7},
+                 {"ninja -j 9 all", 9},
+                 {"make -j all", 2},
+                 {"cargo build --jobs=5", 5},
+                 {"ninja", 2},
+                 {"make -j3 -j4", 4},
+                 {"make -sj7", 7},
+                 {"make -j7 -j all", 2},
+                 {"make -j7 --jobserver-auth=3,4", 7},
+                 {"make -Cobj4", 2},
+                 {"go build -p 6 -pkgdir x", 6},
+                 {"xargs -P3", 3}};
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         struct scene scene;

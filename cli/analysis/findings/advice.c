@@ -1,7 +1,5 @@
 #include "cli/analysis/findings/advice.h"
 
-#include "shared/base/path.h"
-
 #include <string.h>
 
 enum work {
@@ -63,13 +61,13 @@ static const struct {
 static enum work work_of_program(const struct program *program)
 {
     struct invocation call = tool_of_program(program);
-    const char *name = *call.tool->name ? call.tool->name : path_base(call.path);
+    const char *name = tool_name(&call);
 
     for (size_t work = 0; work < ARRAY_LEN(advice); work++)
-        if (*name && words_listed(name, advice[work].programs))
+        if (words_listed(name, advice[work].programs))
             return (enum work)work;
     if (words_listed(name, "cc c++ gcc g++"))
-        return call_has_word(&call, "-c -S") ? WORK_COMPILE : WORK_LINK;
+        return tool_has_argument(&call, "-c -S") ? WORK_COMPILE : WORK_LINK;
     return WORK_OTHER;
 }
 
@@ -87,7 +85,7 @@ static enum work work_of_step(const struct inquiry *inquiry, uint32_t index)
             continue;
 
         struct invocation call = tool_of_program(&programs[i]);
-        optimises_at_link |= call_has_word(&call, "-flto -flto=full -flto=1");
+        optimises_at_link |= tool_has_argument(&call, "-flto -flto=full -flto=1");
         if (step->cpu_us > step_wall_us(step) / 10 &&
             program_cpu_us(&programs[i]) > program_cpu_us(busiest))
             busiest = &programs[i];
@@ -116,8 +114,8 @@ const char *advice_to_configure_faster(const struct program *configurer)
     if (call.tool->style == STYLE_CMAKE)
         return "Keep the build folder between builds, or preload the checks' results with cmake "
                "-C.";
-    if (strcmp(call.tool->name, "configure") == 0 && !call_has_word(&call, "-C --config-cache") &&
-        !tool_option_value(&call, "--cache-file"))
+    if (strcmp(call.tool->name, "configure") == 0 &&
+        !tool_has_argument(&call, "-C --config-cache") && !tool_option_value(&call, "--cache-file"))
         return "If it is an Autoconf script, run it with -C and keep config.cache between builds.";
     return "Keep the configured folder between builds, so that it need not run again.";
 }

@@ -67,7 +67,7 @@ static bool stopped_the_build(const struct inquiry *inquiry, const struct schedu
 
     if (went_on_us < 0)
         return true;
-    if (call.tool->schedules && (call_has_word(&call, "-k -k0 --keep-going --no-fail-fast")))
+    if (call.tool->schedules && (tool_has_argument(&call, "-k -k0 --keep-going --no-fail-fast")))
         return true;
     if (strictly)
         return false;

@@ -8,16 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool call_has_word(const struct invocation *call, const char *list)
-{
-    struct words words = call->arguments;
-
-    for (const char *word; (word = words_take(&words));)
-        if (words_listed(word, list))
-            return true;
-    return false;
-}
-
 static bool configures(const struct program *program)
 {
     if (!naming_is_scheduler(program))
@@ -25,9 +15,9 @@ static bool configures(const struct program *program)
 
     struct invocation call = tool_of_program(program);
     if (call.tool->style == STYLE_CMAKE)
-        return !call_has_word(&call, "--build --install --workflow -P");
+        return !tool_has_argument(&call, "--build --install --workflow -P");
     if (strcmp(call.tool->name, "meson") == 0)
-        return call_has_word(&call, "setup");
+        return tool_has_argument(&call, "setup");
     return words_listed(call.tool->name, "configure Configure");
 }
 
@@ -149,9 +139,4 @@ int64_t step_weigh_us(const struct step *step, int64_t us)
 bool program_only_sleeps(const struct program *program)
 {
     return program->exe && strcmp(path_base(program->exe), "sleep") == 0;
-}
-
-bool tool_is_make(const char *name)
-{
-    return words_listed(name, "make gmake bmake");
 }

@@ -59,9 +59,6 @@ int64_t step_wall_us(const struct step *step);
 /* What `us` of the step's time is of the build's, given the steps that ran beside it. */
 int64_t step_weigh_us(const struct step *step, int64_t us);
 bool program_only_sleeps(const struct program *program);
-bool tool_is_make(const char *name);
-/* Whether any argument is in `list`, whose words are separated by spaces. */
-bool call_has_word(const struct invocation *call, const char *list);
 
 /* The families. */
 void find_oom_kill(struct inquiry *inquiry);

@@ -2,6 +2,7 @@
 #include "cli/analysis/findings/inquiry.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/model/naming/naming.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,13 +94,13 @@ static bool is_wasteful(const struct inquiry *inquiry, int64_t us)
 /* What a filter does depends on its input, which its command does not show. */
 static bool may_read_a_pipe(const struct invocation *call)
 {
-    return call->tool->style == STYLE_FILTER || call_has_word(call, "- /dev/stdin") ||
+    return call->tool->style == STYLE_FILTER || tool_has_argument(call, "- /dev/stdin") ||
            words_listed(path_base(call->path), "cat cut head sort tail tee tr uniq wc xargs");
 }
 
 static bool asks_the_same_anywhere(const struct invocation *call)
 {
-    return call_has_word(call, "--version -dumpversion -dumpmachine describe rev-parse") ||
+    return tool_has_argument(call, "--version -dumpversion -dumpmachine describe rev-parse") ||
            words_listed(path_base(call->path), "pkg-config pkgconf uname");
 }
 
@@ -141,8 +142,7 @@ static void add_repeated_command(struct inquiry *inquiry, const struct group *gr
     uint32_t step = inquiry->steps->of_program[group->first];
     uint32_t scheduler = inquiry->steps->items[step].scheduler;
     bool under_make =
-        scheduler != NO_PROGRAM &&
-        tool_is_make(tool_of_program(&inquiry->build->programs.items[scheduler]).tool->name);
+        scheduler != NO_PROGRAM && naming_is_make(&inquiry->build->programs.items[scheduler]);
 
     inquiry_add(inquiry, "repeated_command", step, group->weighted_us,
                 "%s ran %s times; the repeats took %s, %.0f%% of step time.",
@@ -233,7 +233,7 @@ static const char *compiled_source(struct invocation call)
 
     if (!words_listed(call.tool->name, "cc c++ gcc g++ clang clang++ gfortran nvcc icx icpx emcc "
                                        "em++ tcc") ||
-        call_has_word(&call, "-E -M -MM -fsyntax-only --analyze"))
+        tool_has_argument(&call, "-E -M -MM -fsyntax-only --analyze"))
         return NULL;
     for (const char *word; (word = tool_take_operand(&call));) {
         const char *extension = strrchr(word, '.');

@@ -1,6 +1,7 @@
 /* Time that another schedule would save: more jobs, or another order. */
 #include "cli/analysis/findings/inquiry.h"
-#include "cli/analysis/replay/replay_jobs.h"
+#include "shared/model/naming/jobs.h"
+#include "shared/model/naming/naming.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,10 +32,8 @@ static bool was_held_below(const struct inquiry *inquiry, uint32_t jobs)
             continue;
 
         uint32_t asked = jobs_asked_of(program);
-        if (asked > 0)
-            return asked < jobs;
-        /* make alone runs one job by default, and has no limit after a bare -j. */
-        return tool_is_make(call.tool->name) && !call_has_word(&call, "-j --jobs");
+        /* make alone runs one job by default. */
+        return asked > 0 ? asked < jobs : naming_is_make(program);
     }
     return false;
 }
@@ -119,11 +118,11 @@ static bool waited_for_a_slot(const struct inquiry *inquiry, const struct lateco
 
 static const char *advice_to_start_sooner(const struct inquiry *inquiry, const struct step *step)
 {
-    const char *name = tool_of_program(&inquiry->build->programs.items[step->scheduler]).tool->name;
+    const struct program *scheduler = &inquiry->build->programs.items[step->scheduler];
 
-    if (tool_is_make(name))
+    if (naming_is_make(scheduler))
         return "List it first among its target's prerequisites: make starts them in that order.";
-    if (words_listed(name, "ninja ninja-build samu"))
+    if (words_listed(tool_of_program(scheduler).tool->name, "ninja ninja-build samu"))
         return "Declare it earlier in the build file, or split it.";
     return "Start it before the shorter steps, or split it.";
 }

@@ -2,10 +2,10 @@
  * factor, so one clock of their progress serves them all, and an event costs a heap operation. */
 #include "cli/analysis/replay/replay.h"
 
-#include "cli/analysis/replay/replay_jobs.h"
 #include "cli/analysis/replay/replay_memory.h"
 #include "cli/analysis/replay/replay_parts.h"
 #include "shared/base/heap.h"
+#include "shared/model/naming/jobs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static uint32_t recorded_jobs(const struct build *build, const struct plan *plan
         first++;
     if (first < plan->owners.count)
         asked = jobs_asked_of(&build->programs.items[plan->owners.items[first].program]);
-    return asked > 0 ? asked : MAX_OF(plan->most_at_once, 1);
+    return asked > 0 && asked != JOBS_UNLIMITED ? asked : MAX_OF(plan->most_at_once, 1);
 }
 
 struct replay *replay_prepare(const struct build *build, const struct steps *steps,

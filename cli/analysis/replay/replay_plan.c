@@ -1,7 +1,7 @@
 #include "cli/analysis/replay/replay_plan.h"
 
-#include "cli/analysis/replay/replay_jobs.h"
 #include "shared/base/heap.h"
+#include "shared/model/naming/jobs.h"
 #include "shared/model/naming/naming.h"
 
 #include <stdlib.h>

@@ -125,20 +125,13 @@ static bool add_command(struct namer *namer, struct invocation call, const char 
     }
 }
 
-static bool is_toolchain(const struct invocation *call)
-{
-    enum tool_style style = call->tool->style;
-
-    return style == STYLE_COMPILER || style == STYLE_LINKER || style == STYLE_RUSTC;
-}
-
 /* A driver hands its passes temporary files, but its own name tells what they are for. */
 static void add_driver_subject(struct buffer *name, const struct program *driver)
 {
     struct invocation call = tool_of_program(driver);
     const char *subject = strchr(driver->name, ' ');
 
-    if (subject && !driver->forked && is_toolchain(&call))
+    if (subject && !driver->forked && tool_is_toolchain(call.tool))
         buffer_add(name, subject);
 }
 
@@ -156,7 +149,7 @@ void naming_name_programs(struct build *build)
             buffer_add(&namer.name, " (fork)");
         } else if (naming_is_background(program)) {
             naming_add_tool(&namer.name, program);
-        } else if (!add_command(&namer, call, program->cwd) && is_toolchain(&call) &&
+        } else if (!add_command(&namer, call, program->cwd) && tool_is_toolchain(call.tool) &&
                    program->parent < i) {
             add_driver_subject(&namer.name, &build->programs.items[program->parent]);
         }

@@ -50,6 +50,27 @@ static const struct tool *find_tool(const char *path)
     return &unknown_tool;
 }
 
+const char *tool_name(const struct invocation *invocation)
+{
+    return *invocation->tool->name ? invocation->tool->name : path_base(invocation->path);
+}
+
+bool tool_is_toolchain(const struct tool *tool)
+{
+    return tool->style == STYLE_COMPILER || tool->style == STYLE_LINKER ||
+           tool->style == STYLE_RUSTC;
+}
+
+bool tool_has_argument(const struct invocation *invocation, const char *list)
+{
+    struct words words = invocation->arguments;
+
+    for (const char *word; (word = words_take(&words));)
+        if (words_listed(word, list))
+            return true;
+    return false;
+}
+
 const char *tool_take_operand(struct invocation *invocation)
 {
     for (const char *word; (word = words_take(&invocation->arguments));) {

@@ -40,6 +40,12 @@ struct invocation {
 struct invocation tool_of_program(const struct program *program);
 /* The same for a command, whose first word is the program. */
 struct invocation tool_of_command(struct words command);
+/* "gcc" for aarch64-linux-gnu-gcc-12; for an unknown program, the last part of its path. */
+const char *tool_name(const struct invocation *invocation);
+/* Whether it compiles or links. */
+bool tool_is_toolchain(const struct tool *tool);
+/* Whether any argument is in `list`, whose words are separated by spaces. */
+bool tool_has_argument(const struct invocation *invocation, const char *list);
 /* Takes words up to the next that is not an option or an option's value; NULL if there is none. */
 const char *tool_take_operand(struct invocation *invocation);
 /* The value of the first `option VALUE` or `option=VALUE`, or for a single letter `-oVALUE`. */
