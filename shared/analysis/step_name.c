@@ -8,30 +8,46 @@
 #include <string.h>
 
 /* Up to this time, a program that starts others is taken for a shell or a driver, and it names its
- * step only if it took many times as long as any child. */
+ * step only if it took many times as long as any child. So does ranlib, which repeats the work of
+ * ar. */
 #define STARTER_US 50000
 #define STARTER_DISCOUNT 16
 #define MANY_PROGRAMS 8
+/* Which of a few short programs takes longest is chance, so the one that makes the step's product
+ * is given this lead. */
+#define MAKER_LEAD_US 100000
 
-/* The time that each program spent on its own account, whether it computed or slept. */
-static float *own_times(const struct build *build)
+/* A compiler, linker or archiver that works on a file, unlike a driver that only starts them. */
+static bool is_maker(const struct program *program, const struct tool *tool, bool starts_others)
 {
-    float *times = mem_alloc(build->programs.count, sizeof *times);
+    return (tool_is_toolchain(tool) || tool->style == STYLE_ARCHIVER) &&
+           !words_listed(tool->name, "as ranlib") && strchr(program->name, ' ') &&
+           (!starts_others || program_cpu_us(program) >= STARTER_US);
+}
+
+/* Each program's claim to name its step: the time that it spent on its own account, whether it
+ * computed or slept, weighed by its role. */
+static float *find_claims(const struct build *build)
+{
+    float *claims = mem_alloc(build->programs.count, sizeof *claims);
 
     /* Until its turn, a program's entry is the time of its children, or 0 if it has none. */
     for (size_t i = build->programs.count; i-- > 0;) {
         const struct program *program = &build->programs.items[i];
         float wall = (float)MAX_OF(program->end_us, 0) - (float)MAX_OF(program->start_us, 0);
-        float own = wall - times[i] - (float)MAX_OF(program->cpu_wait_us, 0);
-        bool starts_others = times[i] > 0 || program->forked;
+        float own = wall - claims[i] - (float)MAX_OF(program->cpu_wait_us, 0);
+        bool starts_others = claims[i] > 0 || program->forked;
+        const struct tool *tool = tool_of_program(program).tool;
 
-        times[i] = MAX_OF(own, (float)program_cpu_us(program));
-        if (starts_others && times[i] < STARTER_US)
-            times[i] /= STARTER_DISCOUNT;
+        claims[i] = MAX_OF(own, (float)program_cpu_us(program));
+        if (is_maker(program, tool, starts_others))
+            claims[i] += MAKER_LEAD_US;
+        else if ((starts_others && claims[i] < STARTER_US) || strcmp(tool->name, "ranlib") == 0)
+            claims[i] /= STARTER_DISCOUNT;
         if (program->parent < i)
-            times[program->parent] += program->in_place ? 1 : MAX_OF(wall, 1);
+            claims[program->parent] += program->in_place ? 1 : MAX_OF(wall, 1);
     }
-    return times;
+    return claims;
 }
 
 /* "sh: gcc tcp.c" and "ccache gcc tcp.c" are both "gcc tcp.c". */
@@ -80,7 +96,8 @@ static bool is_build_script(const struct program *program)
 
 /* A script of many small programs, such as config.status, is named for itself: the innermost
  * program that spans nearly all of the step. */
-static void name_scripts_for_themselves(const struct build *build, struct steps *steps)
+static void name_scripts_for_themselves(const struct build *build, struct steps *steps,
+                                        const char **last_outputs)
 {
     const struct program *programs = build->programs.items;
     struct {
@@ -106,7 +123,7 @@ static void name_scripts_for_themselves(const struct build *build, struct steps 
         if (found[i].program_count > MANY_PROGRAMS && !step->wraps_scheduler &&
             main->end_us - main->start_us < (step->end_us - step->start_us) / 4) {
             step->main = found[i].spanning;
-            step->name = NULL;
+            last_outputs[i] = NULL;
         }
     }
     free(found);
@@ -115,7 +132,8 @@ static void name_scripts_for_themselves(const struct build *build, struct steps 
 void step_names_choose(const struct build *build, struct steps *steps)
 {
     const struct program *programs = build->programs.items;
-    float *times = own_times(build);
+    float *claims = find_claims(build);
+    const char **last_outputs = mem_alloc(steps->count, sizeof *last_outputs);
     struct buffer scratch = {0};
 
     for (uint32_t i = 0; i < build->programs.count; i++) {
@@ -123,19 +141,20 @@ void step_names_choose(const struct build *build, struct steps *steps)
             continue;
 
         struct step *step = &steps->items[steps->of_program[i]];
-        if (times[i] >= times[step->main] && !step->wraps_scheduler)
+        if (claims[i] >= claims[step->main] && !step->wraps_scheduler)
             step->main = i;
-        if (programs[i].output_count > 0) /* held here until the name is made */
-            step->name = programs[i].files[programs[i].output_count - 1];
+        if (programs[i].output_count > 0)
+            last_outputs[steps->of_program[i]] = programs[i].files[programs[i].output_count - 1];
     }
-    name_scripts_for_themselves(build, steps);
+    name_scripts_for_themselves(build, steps, last_outputs);
     for (size_t i = 0; i < steps->count; i++) {
         struct step *step = &steps->items[i];
 
         if (is_build_script(&programs[step->first]))
             step->main = step->first;
-        step->name = name_of(build, step, step->name, steps, &scratch);
+        step->name = name_of(build, step, last_outputs[i], steps, &scratch);
     }
     buffer_free(&scratch);
-    free(times);
+    free(last_outputs);
+    free(claims);
 }

@@ -115,6 +115,39 @@ TEST(a_step_is_named_for_its_work_and_weighed_by_its_company)
     finish(&scene);
 }
 
+TEST(a_short_step_keeps_its_name_whichever_program_was_delayed)
+{
+    struct scene scene = {0};
+
+    run(&scene, ROOT, 0, 9000, "make");
+    run(&scene, 0, 0, 90, "cmake -E cmake_link_script link.txt");
+    run(&scene, 1, 70, 73, "ar qc libx.a a.o");
+    run(&scene, 1, 74, 89, "ranlib libx.a");
+    run(&scene, 0, 100, 200, "cc -c a.c");
+    run(&scene, 4, 170, 175, "cc1 a.c");
+    run(&scene, 4, 180, 199, "as -o a.o");
+    analyse(&scene);
+    CHECK_TEXT(names(&scene), "ar libx.a;cc1 a.c;");
+    finish(&scene);
+}
+
+TEST(a_long_step_is_named_for_its_longest_program_but_never_for_the_index_of_an_archive)
+{
+    struct scene scene = {0};
+
+    run(&scene, ROOT, 0, 9000, "make");
+    run(&scene, 0, 0, 3000, "sh~-c~ar qc libx.a a.o && ranlib libx.a");
+    run(&scene, 1, 0, 1000, "ar qc libx.a a.o");
+    run(&scene, 1, 1000, 3000, "ranlib libx.a");
+    run(&scene, 0, 3000, 4000, "python3 gen.py");
+    run(&scene, 4, 3100, 3200, "cc1 a.c");
+    run(&scene, 0, 4000, 4150, "clang b.c -o b")->user_us = 80 * US_PER_MS;
+    run(&scene, 6, 4100, 4150, "ld -o b");
+    analyse(&scene);
+    CHECK_TEXT(names(&scene), "ar libx.a;python3 gen.py;clang b.c;");
+    finish(&scene);
+}
+
 TEST(waits_side_by_side_count_once_and_a_sleeper_keeps_its_time)
 {
     struct scene scene = {0};
