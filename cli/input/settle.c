@@ -1,7 +1,7 @@
 /* What is left to do once every event of a trace is read. */
 #include "cli/input/reading.h"
 #include "shared/model/activity.h"
-#include "shared/model/merge/parts.h"
+#include "shared/model/merge/whole.h"
 #include "shared/model/naming/naming.h"
 #include "shared/model/profile_edit.h"
 #include "shared/model/sorting.h"
@@ -102,7 +102,7 @@ static void settle_parts(struct build *build, bool cut_short)
             part->program_count == 0 && !(cut_short && build->programs.count == 0);
         order_counters(&part->own, part->own.end_us);
     }
-    parts_settle(build);
+    whole_settle(build);
 }
 
 /* The build ended as the last program in the root's process did. */

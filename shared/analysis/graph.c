@@ -1,6 +1,8 @@
 #include "shared/analysis/graph.h"
 
-#include "shared/analysis/inference.h"
+#include "shared/analysis/order.h"
+#include "shared/analysis/recipes.h"
+#include "shared/analysis/writers.h"
 
 #include <stdlib.h>
 
@@ -101,7 +103,7 @@ void graph_free(struct graph *graph)
 int64_t graph_lead_us(const struct steps *steps, const struct edge *edge)
 {
     const struct step *from = &steps->items[edge->from];
-    int64_t work_us = step_work_us(from), wall_us = from->end_us - from->start_us;
+    int64_t work_us = step_work_us(from), wall_us = step_wall_us(from);
     int64_t elapsed_us = MAX_OF(wall_us - edge->overlap_us, 0), own_us = wall_us - from->nested_us;
 
     if (elapsed_us >= own_us)

@@ -1,6 +1,8 @@
 /* Steps and schedulers form a tree of units. A unit's gate is the list of steps that it had to wait
  * for, and the steps of a scheduler inherit its gate. */
-#include "shared/analysis/inference.h"
+#include "shared/analysis/order.h"
+
+#include "shared/analysis/slots.h"
 #include "shared/base/heap.h"
 #include "shared/model/naming/naming.h"
 #include "shared/model/naming/tool.h"

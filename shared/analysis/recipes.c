@@ -1,7 +1,8 @@
 /* make starts a recipe's next line as soon as a line ends, but that is also when it starts the next
  * recipe. So two steps count as lines of one recipe only if one started soon after the other and
  * the earlier, which made nothing, names the file that the recipe goes on to make. */
-#include "shared/analysis/inference.h"
+#include "shared/analysis/recipes.h"
+
 #include "shared/base/heap.h"
 #include "shared/base/path.h"
 #include "shared/model/naming/naming.h"

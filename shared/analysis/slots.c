@@ -2,7 +2,8 @@
  * than it could have been busy itself, what it starts after the next unit ends was waiting for that
  * unit. This shows recipe lines and phony targets, which files do not. It does not hold for ninja,
  * which has pools, and -j1 never leaves a slot free. */
-#include "shared/analysis/inference.h"
+#include "shared/analysis/slots.h"
+
 #include "shared/base/heap.h"
 #include "shared/model/naming/jobs.h"
 #include "shared/model/naming/naming.h"
@@ -88,7 +89,7 @@ static bool may_hold_slots(const struct steps *steps, uint32_t unit)
         return false;
 
     const struct step *step = &steps->items[steps->of_program[unit]];
-    int64_t wall_us = step->end_us - step->start_us;
+    int64_t wall_us = step_wall_us(step);
     return step->cpu_us + step->cpu_wait_us - wall_us > wall_us / 8;
 }
 

@@ -1,7 +1,6 @@
 #include "shared/analysis/step_name.h"
 
 #include "shared/base/path.h"
-#include "shared/model/naming/naming.h"
 #include "shared/model/naming/subject.h"
 
 #include <stdlib.h>
@@ -68,23 +67,16 @@ static const char *without_starters(const char *name)
 static const char *name_of(const struct build *build, const struct step *step, const char *output,
                            struct steps *steps, struct buffer *scratch)
 {
-    const struct program *program = &build->programs.items[step->main];
-    const char *name = program->name;
+    const char *name = build->programs.items[step->main].name;
 
     /* A shell that started and wrote nothing, as in `if false; then gcc; fi`, stays a shell. */
-    if (name && (output || step->nested_us > 0 || !strstr(name, ": ")))
+    if (output || step->nested_us > 0 || !strstr(name, ": "))
         name = without_starters(name);
-    if (name && (!output || strchr(name, ' ')))
+    if (!output || strchr(name, ' '))
         return name;
     buffer_truncate(scratch, 0);
-    if (name)
-        buffer_add(scratch, name);
-    else
-        naming_add_tool(scratch, program);
-    if (output) {
-        buffer_add_char(scratch, ' ');
-        subject_add_text(scratch, path_base(output), strlen(path_base(output)));
-    }
+    buffer_printf(scratch, "%s ", name);
+    subject_add_text(scratch, path_base(output), strlen(path_base(output)));
     return pool_intern(&steps->pool, buffer_text(scratch));
 }
 
@@ -113,7 +105,7 @@ static void name_scripts_for_themselves(const struct build *build, struct steps 
         const struct step *step = &steps->items[index];
         int64_t length_us = programs[i].end_us - programs[i].start_us;
         if (found[index].program_count++ == 0 ||
-            (!programs[i].forked && length_us / 4 >= (step->end_us - step->start_us) / 5))
+            (!programs[i].forked && length_us / 4 >= step_wall_us(step) / 5))
             found[index].spanning = i;
     }
     for (size_t i = 0; i < steps->count; i++) {
@@ -121,7 +113,7 @@ static void name_scripts_for_themselves(const struct build *build, struct steps 
         const struct program *main = &programs[step->main];
 
         if (found[i].program_count > MANY_PROGRAMS && !step->wraps_scheduler &&
-            main->end_us - main->start_us < (step->end_us - step->start_us) / 4) {
+            main->end_us - main->start_us < step_wall_us(step) / 4) {
             step->main = found[i].spanning;
             last_outputs[i] = NULL;
         }

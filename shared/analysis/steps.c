@@ -131,7 +131,7 @@ static void add_scheduler(struct finder *finder, uint32_t index, struct map *hos
  * core each they would have run as many at a time as were runnable. */
 static void settle_times(struct step *step)
 {
-    int64_t wall_us = step->end_us - step->start_us;
+    int64_t wall_us = step_wall_us(step);
 
     step->nested_us = MIN_OF(step->nested_us, wall_us);
     step->wraps_scheduler = step->nested_us > wall_us / 2;
@@ -235,10 +235,17 @@ void steps_free(struct steps *steps)
     *steps = (struct steps){0};
 }
 
+int64_t step_wall_us(const struct step *step)
+{
+    return step->end_us - step->start_us;
+}
+
+bool step_computes(const struct step *step)
+{
+    return step->cpu_us >= (step_wall_us(step) - step->nested_us - step->cpu_wait_us) / 2;
+}
+
 int64_t step_work_us(const struct step *step)
 {
-    int64_t own_us = step->end_us - step->start_us - step->nested_us;
-    bool computes = step->cpu_us >= (own_us - step->cpu_wait_us) / 2;
-
-    return computes ? own_us - step->cpu_wait_us : own_us;
+    return step_wall_us(step) - step->nested_us - (step_computes(step) ? step->cpu_wait_us : 0);
 }

@@ -13,8 +13,8 @@ struct step {
     const char *name; /* for its work, not for `sh -c` or ccache */
     uint32_t first;   /* its first program, whose id is the step's and whose argv is its command */
     uint32_t main;    /* the program that it is named for */
-    uint32_t
-        scheduler;  /* the program that started it; NO_PROGRAM for a root that is its own step */
+    /* The program that started it; NO_PROGRAM for a root that is its own step. */
+    uint32_t scheduler;
     uint8_t ending; /* enum ending, of the last program in its first process */
     uint8_t status;
     /* It mostly waits for a nested scheduler, like `sh -c 'cd lib && make'`. That wait is not work:
@@ -35,6 +35,9 @@ struct steps {
     struct pool pool;
 };
 
+int64_t step_wall_us(const struct step *step);
+/* Whether it uses the CPU for at least half of the time that is its own to spend. */
+bool step_computes(const struct step *step);
 /* Its time without nested schedulers. A step that computes also loses its wait for a core, but one
  * that mostly sleeps keeps its wall time. */
 int64_t step_work_us(const struct step *step);

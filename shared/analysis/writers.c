@@ -1,4 +1,5 @@
-#include "shared/analysis/inference.h"
+#include "shared/analysis/writers.h"
+
 #include "shared/base/path.h"
 #include "shared/model/merge/parts.h"
 

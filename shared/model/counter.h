@@ -3,7 +3,7 @@
 
 #include "shared/base/memory.h"
 
-/* The build's own counters. The machine's are named in shared/proc. */
+/* The build's own counters. The machine's are named in counter_names.h. */
 #define COUNTER_BUILD_CORES "build.cores"
 #define COUNTER_BUILD_MEMORY "build.memory"
 #define COUNTER_BUILD_JOBS "build.jobs"

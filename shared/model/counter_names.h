@@ -1,5 +1,4 @@
-/* counter_names: the machine's counters that an analysis looks up. docs/counters.md has them all.
- */
+/* counter_names: the machine's counters that code looks up. docs/counters.md has them all. */
 #pragma once
 
 /* Percent of all the machine's cores; together they make 100. */

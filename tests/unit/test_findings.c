@@ -86,7 +86,7 @@ static const char *kinds(void)
 
     steps_find(&build, &steps);
     graph_infer(&build, &steps, &graph);
-    findings_find(&build, &steps, &graph, NULL, &findings);
+    findings_find(&build, &steps, &graph, &findings);
     for (size_t i = 0; i < MIN_OF(findings.list.count, ARRAY_LEN(seconds_at_stake)); i++) {
         buffer_printf(&joined, "%s%s", i > 0 ? " " : "", findings.list.items[i].kind);
         seconds_at_stake[i] = (findings.list.items[i].saving_us + S / 2) / S;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/diff/step_key.h"
-#include "cli/analysis/report/report.h"
+#include "cli/analysis/totals.h"
 
 enum metric {
     METRIC_CPU,

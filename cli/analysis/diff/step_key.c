@@ -1,5 +1,6 @@
 #include "cli/analysis/diff/step_key.h"
 
+#include "cli/analysis/diff/build_folder.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
 #include "shared/model/naming/tool.h"
@@ -78,86 +79,6 @@ static struct origin origin_of(const struct step_keys *keys, uint32_t step)
         .pids = {program_at(keys, item->first)->pid, commander(keys, step)->pid,
                  item->scheduler == NO_PROGRAM ? 0 : program_at(keys, item->scheduler)->pid},
     };
-}
-
-/* For each invocation, the folder of the outermost CMakeCache.txt that it wrote. */
-static void find_cmake_folders(const struct build *build, const char **folders, struct pool *pool)
-{
-    for (size_t i = 0; i < build->programs.count; i++) {
-        const struct program *program = &build->programs.items[i];
-
-        for (uint32_t file = 0; !folders[program->part] && file < program->output_count; file++) {
-            const char *path = program->files[file];
-
-            if (path_has_suffix(path, "/CMakeCache.txt"))
-                folders[program->part] =
-                    pool_copy(pool, path, (size_t)(path_base(path) - 1 - path));
-        }
-    }
-}
-
-static void shorten_to_hold(struct buffer *folder, const char *path)
-{
-    while (!portable_inside(&(struct origin){.build_folder = buffer_text(folder)}, path)) {
-        const char *slash = strrchr(folder->data, '/');
-
-        buffer_truncate(folder, slash ? (size_t)(slash - folder->data) : 0);
-    }
-}
-
-struct steps_folder {
-    struct buffer path;
-    bool found;
-};
-
-/* For each invocation, the folder that holds the steps of make, ninja and configure. Other
- * schedulers, such as cargo, run steps where their sources are. */
-static void find_steps_folders(const struct step_keys *keys, struct steps_folder *folders)
-{
-    uint32_t scheduler = NO_PROGRAM;
-    bool counts = false;
-
-    for (size_t i = 0; i < keys->steps->count; i++) {
-        const struct step *step = &keys->steps->items[i];
-        const char *cwd = program_at(keys, step->first)->cwd;
-        struct steps_folder *folder = &folders[program_at(keys, step->first)->part];
-
-        if (step->scheduler != scheduler && step->scheduler != NO_PROGRAM) {
-            const struct program *program = program_at(keys, scheduler = step->scheduler);
-            struct invocation call = tool_of_program(program);
-
-            counts = call.tool->style == STYLE_MAKE ||
-                     (call.path && strcmp(path_base(call.path), "configure") == 0);
-        }
-        if (!counts || step->scheduler == NO_PROGRAM || !cwd || *cwd != '/')
-            continue;
-        if (!folder->found)
-            buffer_add(&folder->path, cwd[1] ? cwd : "");
-        folder->found = true;
-        shorten_to_hold(&folder->path, cwd);
-    }
-}
-
-static const char **find_build_folders(const struct step_keys *keys, struct pool *pool)
-{
-    size_t count = MAX_OF(keys->build->parts.count, 1);
-    const char **folders = pool_alloc(pool, count, sizeof *folders);
-    struct steps_folder *of_steps = mem_alloc(count, sizeof *of_steps);
-
-    find_cmake_folders(keys->build, folders, pool);
-    find_steps_folders(keys, of_steps);
-    for (uint32_t i = 0; i < keys->build->programs.count; i++) {
-        uint16_t part = program_at(keys, i)->part;
-
-        if (!folders[part] && build_starts_invocation(keys->build, i))
-            folders[part] = of_steps[part].found
-                                ? pool_intern(pool, buffer_text(&of_steps[part].path))
-                                : program_at(keys, i)->cwd;
-    }
-    for (size_t i = 0; i < count; i++)
-        buffer_free(&of_steps[i].path);
-    free(of_steps);
-    return folders;
 }
 
 static int rank_output(const struct step_keys *keys, uint32_t step, const char *path, bool searches)
@@ -368,7 +289,7 @@ struct step_keys step_keys_find(const struct build *build, const struct steps *s
     struct map uses = {0};
 
     keys.commanders = find_commanders(&keys, pool);
-    keys.build_folders = find_build_folders(&keys, pool);
+    keys.build_folders = build_folders_find(build, steps, pool);
 
     struct choice *choices = choose_outputs(&keys, &text);
     for (uint32_t i = 0; i < steps->count; i++) {

@@ -1,6 +1,7 @@
 #include "cli/analysis/findings/findings.h"
 
 #include "cli/analysis/findings/inquiry.h"
+#include "shared/model/merge/part_view.h"
 #include "shared/model/merge/parts.h"
 
 #include <stdlib.h>
@@ -114,10 +115,8 @@ static void drop_surplus(struct findings *findings)
 }
 
 void findings_find(const struct build *build, const struct steps *steps, const struct graph *graph,
-                   const struct critical_path *path, struct findings *findings)
+                   struct findings *findings)
 {
-    (void)path; /* replays give the gains, as they know of job slots too */
-
     *findings = (struct findings){0};
     if (build->parts.count == 0 && build->programs.count > 0) {
         struct inquiry inquiry;

@@ -59,8 +59,7 @@ void inquiry_open(struct inquiry *inquiry, const struct build *build, const stru
 
 void inquiry_close(struct inquiry *inquiry)
 {
-    if (inquiry->replay)
-        replay_free(inquiry->replay);
+    replay_free(inquiry->replay);
     occupancy_free(&inquiry->occupancy);
     free(inquiry->configurer);
     free(inquiry->explained);
@@ -122,11 +121,6 @@ int64_t inquiry_gain_us(struct inquiry *inquiry, struct prediction changed)
     if (inquiry->replayed_us < 0)
         inquiry->replayed_us = replay_run(inquiry->replay, &recorded).wall_us;
     return MAX_OF(MIN_OF(inquiry->replayed_us, inquiry->build->end_us) - changed.wall_us, 0);
-}
-
-int64_t step_wall_us(const struct step *step)
-{
-    return step->end_us - step->start_us;
 }
 
 int64_t step_weigh_us(const struct step *step, int64_t us)

@@ -2,7 +2,7 @@
  * docs/findings.md gives every threshold. */
 #pragma once
 
-#include "cli/analysis/findings/findings.h"
+#include "cli/analysis/findings/finding.h"
 #include "cli/analysis/findings/occupancy.h"
 #include "cli/analysis/replay/replay.h"
 #include "shared/base/units.h"
@@ -55,7 +55,6 @@ struct replay_options inquiry_as_recorded(struct inquiry *inquiry);
 /* The build's wall time that a changed replay saves. */
 int64_t inquiry_gain_us(struct inquiry *inquiry, struct prediction changed);
 
-int64_t step_wall_us(const struct step *step);
 /* What `us` of the step's time is of the build's, given the steps that ran beside it. */
 int64_t step_weigh_us(const struct step *step, int64_t us);
 bool program_only_sleeps(const struct program *program);

@@ -1,316 +1,172 @@
-/* A list scheduler whose tasks share the cores evenly. All that use the CPU are slowed by the same
- * factor, so one clock of their progress serves them all, and an event costs a heap operation. */
+/* In a merged build each invocation is replayed alone, on its own host, and starts once those that
+ * had ended before it have. Time in which nothing ran is left out. */
 #include "cli/analysis/replay/replay.h"
 
-#include "cli/analysis/replay/replay_memory.h"
-#include "cli/analysis/replay/replay_parts.h"
-#include "shared/base/heap.h"
-#include "shared/model/naming/jobs.h"
+#include "shared/model/merge/part_view.h"
+#include "shared/model/merge/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* In nanoseconds, this still fits a heap's key. */
-#define LONGEST_US 9e15
-
-/* What a recorded microsecond of an owner's life comes to with cores to spare. */
-struct pace {
-    double computing, sleeping; /* microseconds */
-    double demand;              /* cores, while computing */
+struct stage {
+    const struct part *part;
+    struct part_view view;
+    struct steps steps;
+    struct graph graph;
+    struct replay_single *replay;
+    double core_share; /* what the others on its host leave it */
+    int64_t delay_us;  /* after the last of those that it follows */
+    bool follows_any_host;
 };
 
 struct replay {
-    struct replay_parts *parts; /* of a merged build, which has no plan of its own */
-    struct plan plan;
-    struct pace *paces; /* by owner */
-    struct replay_options recorded;
+    struct replay_single *single; /* NULL for a merged build */
+    struct stage *stages;         /* its parts that have programs */
+    size_t count;
 };
 
-/* A task goes through its dispatch and then its segments. In each it computes and then sleeps. */
-struct progress {
-    size_t parts_begun;
-    double demand;   /* while it computes */
-    double sleep_us; /* still to come in this part */
-    uint32_t waits_for;
-    bool in_slot;
+struct outcome {
+    int64_t start_us, end_us, peak_bytes;
 };
 
-struct run {
-    const struct replay *replay;
-    const struct replay_options *options;
-    struct progress *progress; /* by task */
-    int64_t *held_bytes;       /* by owner */
-    int64_t *reached;          /* by owner: the priority of the last child that it started */
-    struct heap ready;         /* by priority */
-    struct heap computing;     /* by `work_us` at which they are done */
-    struct heap sleeping;      /* by `now_us` at which they wake */
-    double now_us;
-    double work_us; /* as `now_us`, but slower while the demand exceeds the cores */
-    double demand;
-    uint32_t in_slots;
-    int64_t memory_bytes, peak_bytes;
-};
-
-static struct pace pace_of(const struct owner *owner, double recorded_cores)
+static bool follows(const struct stage *stage, const struct stage *earlier)
 {
-    if (owner->busy_us <= 0)
-        return (struct pace){0};
-
-    double busy = (double)owner->busy_us, cpu = (double)MAX_OF(owner->cpu_us, 0);
-    double length = busy - (double)MAX_OF(owner->cpu_wait_us, 0);
-    /* The waits of threads overlap, so their sum can be too much to take out. A scheduler also
-     * waits for a core outside its tasks. */
-    double shortest = MIN_OF(busy, cpu / (cpu > busy ? recorded_cores : 1));
-    length = MAX_OF(length, shortest);
-    double computing = MIN_OF(cpu, length);
-    return (struct pace){computing / busy, (length - computing) / busy,
-                         computing > 0 ? cpu / computing : 0};
+    return part_end_us(earlier->part) <= stage->part->start_us &&
+           (stage->follows_any_host || earlier->part->host == stage->part->host);
 }
 
-/* The outermost scheduler that has a number of jobs hands it down to the others. */
-static uint32_t recorded_jobs(const struct build *build, const struct plan *plan)
+static int64_t ready_us(const struct stage *stages, size_t index)
 {
-    size_t first = plan->step_count;
-    uint32_t asked = 0;
+    int64_t time_us = 0;
 
-    while (first < plan->owners.count && !plan->owners.items[first].takes_jobs)
-        first++;
-    if (first < plan->owners.count)
-        asked = jobs_asked_of(&build->programs.items[plan->owners.items[first].program]);
-    return asked > 0 && asked != JOBS_UNLIMITED ? asked : MAX_OF(plan->most_at_once, 1);
+    for (size_t i = 0; i < index; i++)
+        if (follows(&stages[index], &stages[i]))
+            time_us = MAX_OF(time_us, part_end_us(stages[i].part));
+    return time_us;
+}
+
+/* The first on a host may have waited for other hosts, as a link does for its shards. */
+static void find_delay(const struct build *build, struct stage *stages, size_t index)
+{
+    struct stage *stage = &stages[index];
+
+    stage->follows_any_host = ready_us(stages, index) == 0;
+    stage->delay_us = parts_active_us(build, ALL_HOSTS, stage->part->start_us) -
+                      parts_active_us(build, ALL_HOSTS, ready_us(stages, index));
+}
+
+/* An equal share, or more if the others used less CPU time than it did. */
+static double core_share(const struct build *build, const struct part *part)
+{
+    double others = 0, others_cpu_us = 0;
+
+    for (size_t i = 0; i < build->parts.count; i++) {
+        const struct part *other = &build->parts.items[i];
+        double overlap_us = (double)parts_overlap_us(part, other);
+
+        others += overlap_us / (double)MAX_OF(part->own.end_us, 1);
+        others_cpu_us += (double)other->cpu_us * overlap_us / (double)MAX_OF(other->own.end_us, 1);
+    }
+    return 1 / (1 + fmin(others, others_cpu_us / (double)MAX_OF(part->cpu_us, 1)));
 }
 
 struct replay *replay_prepare(const struct build *build, const struct steps *steps,
                               const struct graph *graph)
 {
     struct replay *replay = mem_alloc(1, sizeof *replay);
-    struct plan *plan = &replay->plan;
 
-    if (build->parts.count > 0) {
-        replay->parts = replay_parts_prepare(build);
-        replay->recorded = replay_parts_as_recorded(replay->parts);
-        return replay;
+    if (build->parts.count == 0)
+        replay->single = replay_single_prepare(build, steps, graph);
+    replay->stages = mem_alloc(build->parts.count, sizeof *replay->stages);
+    for (size_t i = 0; i < build->parts.count; i++) {
+        struct stage *stage = &replay->stages[replay->count];
+
+        if (build->parts.items[i].program_count == 0)
+            continue;
+        stage->part = &build->parts.items[i];
+        part_view_open(&stage->view, build, i);
+        steps_find(&stage->view.build, &stage->steps);
+        graph_infer(&stage->view.build, &stage->steps, &stage->graph);
+        stage->replay = replay_single_prepare(&stage->view.build, &stage->steps, &stage->graph);
+        stage->core_share = core_share(build, stage->part);
+        find_delay(build, replay->stages, replay->count++);
     }
-    plan_make(build, steps, graph, plan);
-    plan_add_memory(build, plan);
-    replay->recorded.jobs = recorded_jobs(build, plan);
-    replay->recorded.cores = build->host.cores > 0 ? build->host.cores : replay->recorded.jobs;
-    replay->paces = mem_alloc(plan->owners.count, sizeof *replay->paces);
-    for (size_t i = 0; i < plan->owners.count; i++)
-        replay->paces[i] = pace_of(&plan->owners.items[i], replay->recorded.cores);
     return replay;
 }
 
 struct replay_options replay_as_recorded(const struct replay *replay)
 {
-    return replay->recorded;
+    if (replay->single)
+        return replay_single_as_recorded(replay->single);
+
+    const struct stage *largest = replay->stages;
+
+    for (size_t i = 1; i < replay->count; i++)
+        if (replay->stages[i].part->cpu_us > largest->part->cpu_us)
+            largest = &replay->stages[i];
+
+    struct replay_options recorded = replay_single_as_recorded(largest->replay);
+    recorded.keeps_cores = true;
+    return recorded;
 }
 
-static void schedule(struct heap *heap, double due_us, uint32_t id)
+/* Those that run together on a host may peak together. */
+static int64_t peak_at_start(const struct stage *stages, const struct outcome *outcomes,
+                             size_t count, size_t index)
 {
-    heap_push(heap, llround(MIN_OF(due_us, LONGEST_US) * NS_PER_US), id);
-}
+    int64_t bytes = outcomes[index].peak_bytes, time_us = outcomes[index].start_us;
 
-static double next_due_us(const struct heap *heap)
-{
-    return heap->nodes.count > 0 ? (double)heap->nodes.items[0].key / NS_PER_US : (double)INFINITY;
-}
-
-/* Make goes through its targets in the order that a -j1 recording shows. One that it has passed
- * waits for its next pass. A recording with more jobs has that delay in its order already. */
-static int64_t priority_of(const struct run *run, const struct task *task, uint32_t parent)
-{
-    const struct plan *plan = &run->replay->plan;
-    int64_t pass = (int64_t)plan->tasks.count;
-
-    if (parent == NO_OWNER || !plan->owners.items[parent].makes_passes ||
-        run->replay->recorded.jobs > 1)
-        return task->rank;
-
-    int64_t priority = run->reached[parent] / pass * pass + task->rank;
-    return priority < run->reached[parent] ? priority + pass : priority;
-}
-
-static void make_ready(struct run *run, uint32_t id)
-{
-    const struct plan *plan = &run->replay->plan;
-    const struct task *task = &plan->tasks.items[id];
-    const struct owner *owner = &plan->owners.items[task->owner];
-    int64_t priority = priority_of(run, task, owner->parent), lead = (int64_t)plan->tasks.count;
-
-    if (owner->background) {
-        schedule(&run->sleeping, run->now_us, id);
-        return;
-    }
-    /* What has begun goes on in the slot that it, or its child, has just left. */
-    if (id != owner->first_task || owner->next_line ||
-        (owner->parent != NO_OWNER && !plan->owners.items[owner->parent].takes_jobs))
-        priority = task->rank - 2 * lead;
-    else if (run->options->urgent && task->owner < plan->step_count &&
-             run->options->urgent[task->owner])
-        priority = task->rank - lead;
-    heap_push(&run->ready, priority, id);
-}
-
-static void hold_memory(struct run *run, uint32_t owner, int64_t bytes)
-{
-    run->memory_bytes += bytes - run->held_bytes[owner];
-    run->held_bytes[owner] = bytes;
-}
-
-static void finish(struct run *run, uint32_t id)
-{
-    const struct plan *plan = &run->replay->plan;
-    uint32_t owner = plan->tasks.items[id].owner;
-
-    run->in_slots -= run->progress[id].in_slot;
-    if (id + 1 == plan->tasks.count || plan->tasks.items[id + 1].owner != owner)
-        hold_memory(run, owner, 0);
-    for (size_t i = plan->first_link[id]; i < plan->first_link[id + 1]; i++)
-        if (--run->progress[plan->links.items[i].to].waits_for == 0)
-            make_ready(run, plan->links.items[i].to);
-}
-
-/* The share of an owner's work that the options leave. */
-static double share_left(const struct run *run, uint32_t owner)
-{
-    const struct plan *plan = &run->replay->plan;
-    const int64_t *saved_us = run->options->saved_us;
-
-    if (!saved_us || owner >= plan->step_count || saved_us[owner] <= 0)
-        return 1;
-
-    const struct pace *pace = &run->replay->paces[owner];
-    double work_us = (double)plan->owners.items[owner].busy_us * (pace->computing + pace->sleeping);
-    return (double)saved_us[owner] < work_us ? 1 - (double)saved_us[owner] / work_us : 0;
-}
-
-static void begin_part(struct run *run, uint32_t id, uint32_t owner, int64_t recorded_us)
-{
-    const struct pace *pace = &run->replay->paces[owner];
-    double length_us = (double)recorded_us * share_left(run, owner);
-
-    run->progress[id].sleep_us = length_us * pace->sleeping;
-    run->progress[id].demand = pace->demand;
-    run->demand += pace->demand;
-    schedule(&run->computing, run->work_us + length_us * pace->computing, id);
-}
-
-/* Moves a task on to its next part, or ends it. */
-static void advance(struct run *run, uint32_t id)
-{
-    const struct plan *plan = &run->replay->plan;
-    const struct task *task = &plan->tasks.items[id];
-    size_t part = run->progress[id].parts_begun++;
-
-    if (part == 0 && task->dispatch_us > 0) {
-        begin_part(run, id, plan->owners.items[task->owner].parent, task->dispatch_us);
-        return;
-    }
-    part -= task->dispatch_us > 0;
-    if (part == task->segment_count) {
-        finish(run, id);
-        return;
-    }
-    const struct segment *segment = &plan->segments.items[task->first_segment + part];
-    hold_memory(run, task->owner, segment->rss_bytes);
-    begin_part(run, id, task->owner, segment->length_us);
-}
-
-static void fill_slots(struct run *run)
-{
-    while (run->ready.nodes.count > 0 && run->in_slots < MAX_OF(run->options->jobs, 1)) {
-        const struct plan *plan = &run->replay->plan;
-        struct heap_item next = heap_pop(&run->ready);
-        uint32_t id = next.value, parent = plan->owners.items[plan->tasks.items[id].owner].parent;
-
-        if (parent != NO_OWNER)
-            run->reached[parent] = MAX_OF(run->reached[parent], next.key);
-        run->in_slots++;
-        run->progress[id].in_slot = true;
-        advance(run, id);
-    }
-}
-
-/* Lets time pass until a task is done computing or wakes, and deals with that. */
-static void take_next_event(struct run *run)
-{
-    double cores = run->options->cores;
-    double speed = cores > 0 && run->demand > cores ? cores / run->demand : 1;
-    double until_done_us = (next_due_us(&run->computing) - run->work_us) / speed;
-    double until_awake_us = next_due_us(&run->sleeping) - run->now_us;
-    bool wakes = run->computing.nodes.count == 0 || until_awake_us < until_done_us;
-    double passed_us = wakes ? until_awake_us : until_done_us;
-
-    if (passed_us > 0) {
-        run->now_us += passed_us;
-        run->work_us += passed_us * speed;
-    }
-    /* Of changes at one instant, only the outcome counts. */
-    if (passed_us >= 0.5)
-        run->peak_bytes = MAX_OF(run->peak_bytes, run->memory_bytes);
-    if (wakes) {
-        advance(run, heap_pop(&run->sleeping).value);
-        return;
-    }
-    uint32_t id = heap_pop(&run->computing).value;
-    run->demand = run->computing.nodes.count > 0 ? run->demand - run->progress[id].demand : 0;
-    if (run->progress[id].sleep_us > 0)
-        schedule(&run->sleeping, run->now_us + run->progress[id].sleep_us, id);
-    else
-        advance(run, id);
-}
-
-/* A trace may have several roots, which keep their times. */
-static void start_roots(struct run *run)
-{
-    const struct plan *plan = &run->replay->plan;
-
-    for (uint32_t id = 0; id < plan->tasks.count; id++) {
-        const struct task *task = &plan->tasks.items[id];
-
-        run->progress[id].waits_for = task->waits_for;
-        if (task->waits_for == 0)
-            schedule(&run->sleeping, (double)task->start_us, id);
-    }
+    for (size_t i = 0; bytes >= 0 && i < count; i++)
+        if (i != index && stages[i].part->host == stages[index].part->host &&
+            outcomes[i].start_us <= time_us && time_us < outcomes[i].end_us)
+            bytes += MAX_OF(outcomes[i].peak_bytes, 0);
+    return bytes;
 }
 
 struct prediction replay_run(const struct replay *replay, const struct replay_options *options)
 {
-    if (replay->parts)
-        return replay_parts_run(replay->parts, options);
+    if (replay->single)
+        return replay_single_run(replay->single, options);
 
-    const struct plan *plan = &replay->plan;
-    struct run run = {
-        .replay = replay,
-        .options = options,
-        .progress = mem_alloc(plan->tasks.count, sizeof *run.progress),
-        .reached = mem_alloc(plan->owners.count, sizeof *run.reached),
-        .held_bytes = mem_alloc(plan->owners.count, sizeof *run.held_bytes),
-    };
+    struct outcome *outcomes = mem_alloc(replay->count, sizeof *outcomes);
+    struct prediction whole = {options->jobs, 0, UNMEASURED};
 
-    start_roots(&run);
-    while (run.computing.nodes.count > 0 || run.sleeping.nodes.count > 0) {
-        take_next_event(&run);
-        fill_slots(&run);
+    for (size_t i = 0; i < replay->count; i++) {
+        const struct stage *stage = &replay->stages[i];
+        double cores =
+            options->keeps_cores ? replay_single_as_recorded(stage->replay).cores : options->cores;
+        struct prediction alone = replay_single_run(
+            stage->replay,
+            &(struct replay_options){.jobs = options->jobs, .cores = cores * stage->core_share});
+        int64_t start_us = stage->delay_us;
+
+        for (size_t before = 0; before < i; before++)
+            if (follows(stage, &replay->stages[before]))
+                start_us = MAX_OF(start_us, outcomes[before].end_us + stage->delay_us);
+        outcomes[i] = (struct outcome){start_us, MIN_OF(start_us + alone.wall_us, INT64_MAX / 2),
+                                       alone.peak_memory_bytes};
+        whole.wall_us = MAX_OF(whole.wall_us, outcomes[i].end_us);
     }
-    heap_free(&run.ready);
-    heap_free(&run.computing);
-    heap_free(&run.sleeping);
-    free(run.progress);
-    free(run.held_bytes);
-    free(run.reached);
-    return (struct prediction){options->jobs, llround(MIN_OF(run.now_us, LONGEST_US)),
-                               plan->has_memory ? run.peak_bytes : UNMEASURED};
+    for (size_t i = 0; i < replay->count; i++) {
+        int64_t bytes = peak_at_start(replay->stages, outcomes, replay->count, i);
+
+        whole.peak_memory_bytes = MAX_OF(whole.peak_memory_bytes, bytes);
+    }
+    free(outcomes);
+    return whole;
 }
 
 void replay_free(struct replay *replay)
 {
     if (!replay)
         return;
-    if (replay->parts)
-        replay_parts_free(replay->parts);
-    plan_free(&replay->plan);
-    free(replay->paces);
+    replay_single_free(replay->single);
+    for (struct stage *stage = replay->stages; stage < replay->stages + replay->count; stage++) {
+        replay_single_free(stage->replay);
+        graph_free(&stage->graph);
+        steps_free(&stage->steps);
+        part_view_close(&stage->view);
+    }
+    free(replay->stages);
     free(replay);
 }

@@ -1,29 +1,17 @@
 /* replay: runs the recorded steps again on paper, with another number of jobs or cores. */
 #pragma once
 
-#include "shared/analysis/graph.h"
-
-struct replay_options {
-    uint32_t jobs;
-    double cores;
-    /* Each may be NULL. They ask what one change to the build would gain. */
-    const int64_t *saved_us; /* by step: how much less work it has, up to all of it */
-    const bool *urgent;      /* by step: it starts as soon as it is ready, before any other */
-    bool keeps_cores;        /* in a merged build, each host has the cores that it had */
-};
-
-struct prediction {
-    uint32_t jobs;
-    int64_t wall_us;
-    int64_t peak_memory_bytes; /* or UNMEASURED */
-};
+#include "cli/analysis/replay/replay_single.h"
 
 struct replay;
 
-/* Its arguments must outlive it. */
+/* The build must have programs. The arguments must outlive the replay. */
 struct replay *replay_prepare(const struct build *build, const struct steps *steps,
                               const struct graph *graph);
-/* The jobs and cores that the build ran with. */
+/* The jobs and cores that the build ran with; if it is merged, its invocation with the most CPU
+ * time. */
 struct replay_options replay_as_recorded(const struct replay *replay);
+/* A merged build takes only jobs and cores, and its memory is that of the fullest host. */
 struct prediction replay_run(const struct replay *replay, const struct replay_options *options);
+/* Takes NULL too. */
 void replay_free(struct replay *replay);

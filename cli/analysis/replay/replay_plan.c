@@ -73,9 +73,9 @@ static void limit_waits(const struct build *build, const struct steps *steps, st
 
         const struct step *step = &steps->items[steps->of_program[i]];
         struct owner *owner = &plan->owners.items[steps->of_program[i]];
-        int64_t own_us = step->end_us - step->start_us - step->nested_us;
+        int64_t own_us = step_wall_us(step) - step->nested_us;
         int64_t needed_us = program->end_us - program->start_us - MAX_OF(program->cpu_wait_us, 0);
-        if (step->cpu_us < (own_us - step->cpu_wait_us) / 2)
+        if (!step_computes(step))
             owner->cpu_wait_us = MIN_OF(owner->cpu_wait_us, own_us - needed_us);
     }
     free(is_parent);

@@ -3,6 +3,7 @@
 #include "shared/model/bounds.h"
 #include "shared/model/merge/copies.h"
 #include "shared/model/merge/parts.h"
+#include "shared/model/merge/whole.h"
 #include "shared/model/profile_edit.h"
 #include "shared/model/sorting.h"
 
@@ -143,7 +144,7 @@ bool merge_builds(struct build *inputs, size_t count, struct build *merged, stru
     mem_sort(inputs, count, sizeof *inputs, compare_starts);
     for (size_t i = 0; i < count; i++)
         if (inputs[i].parts.count > 0)
-            parts_pass_on_warnings(merged, &inputs[i]);
+            whole_pass_on_warnings(merged, &inputs[i]);
 
     struct copies copies = copies_choose(inputs, count);
     bool fits = add_parts(merged, &copies, err);
@@ -155,7 +156,7 @@ bool merge_builds(struct build *inputs, size_t count, struct build *merged, stru
         return false;
     interleave_programs(merged);
     if (merged->parts.count > 1) {
-        parts_settle(merged);
+        whole_settle(merged);
     } else {
         build_take_facts(merged, &merged->parts.items[0].own);
         build_free(&merged->parts.items[--merged->parts.count].own);

@@ -1,0 +1,19 @@
+/* finding: one thing that is wrong with a build, and what to try. */
+#pragma once
+
+#include "shared/base/pool.h"
+
+struct finding {
+    const char *kind;    /* "serial_phase" */
+    const char *message; /* sentences that name the step; they hold the build's raw text */
+    const char *advice;
+    int64_t saving_us; /* the wall time at stake; UNMEASURED if it is not about time */
+    uint32_t step;     /* or NO_STEP */
+    uint16_t part;     /* the invocation of a merged build that it is about */
+    bool is_failure;
+};
+
+struct findings {
+    ARRAY(struct finding) list; /* failures first, then by the time at stake */
+    struct pool pool;
+};
