@@ -3,7 +3,7 @@
 #include "cli/input/load.h"
 #include "cli/message.h"
 #include "cli/trace_file.h"
-#include "cli/views/report/invocations.h"
+#include "cli/views/report/head.h"
 #include "shared/base/units.h"
 #include "shared/session/output.h"
 
@@ -50,7 +50,7 @@ static void tell_result(const struct build *build, const char *output)
     message_print_warnings(build);
     if (has_imported_part(build))
         message_print("warning: the CPU and thread lanes of imported kernel traces are left out");
-    parts_add_count(&count, build);
+    head_add_invocations(&count, build);
     message_print("%s: %s, over %s", output, buffer_text(&count),
                   units_duration(build->end_us).text);
     buffer_free(&count);

@@ -2,6 +2,7 @@
 
 #include "cli/views/document/screen.h"
 #include "cli/views/json.h"
+#include "cli/views/json_stream.h"
 #include "shared/base/text.h"
 
 enum {
@@ -55,7 +56,7 @@ void diagnosis_print_text(FILE *out, const struct diagnosis *diagnosis)
 
 static json_t *json_of_verdict(const struct verdict *verdict)
 {
-    json_t *object = json_of_object(), *notes = json_array();
+    json_t *object = json_of_object(), *notes = json_checked(json_array());
 
     json_put_text(object, "id", verdict->id);
     json_put_text(object, "title", verdict->title);
@@ -65,9 +66,9 @@ static json_t *json_of_verdict(const struct verdict *verdict)
 
         json_put_text(note, "message", verdict->notes.items[i].message);
         json_put_text(note, "mend", verdict->notes.items[i].mend);
-        json_array_append_new(notes, note);
+        json_push(notes, note);
     }
-    json_object_set_new(object, "notes", notes);
+    json_put(object, "notes", notes);
     return object;
 }
 

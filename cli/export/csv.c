@@ -1,17 +1,16 @@
 #include "cli/export/csv.h"
 
 #include "cli/export/csv_cell.h"
-#include "cli/views/json.h"
+#include "cli/views/command_line.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 /* Users append to tables with this header: a new column goes last. */
-#define HEADER                                                                                 \
-    "build_id,build_start,host,repository,commit,branch,job,step_id,key,name,program,start,"   \
-    "start_s,wall_s,cpu_s,weighted_s,nested_s,max_rss_bytes,ending,exit_code,signal,critical_" \
-    "path,"                                                                                    \
-    "gain_s,cwd,command\r\n"
+#define HEADER                                                                               \
+    "build_id,build_start,host,repository,commit,branch,job,step_id,key,name,program,start," \
+    "start_s,wall_s,cpu_s,weighted_s,nested_s,max_rss_bytes,ending,exit_code,signal,"        \
+    "critical_path,gain_s,cwd,command\r\n"
 
 /* Each of these adds a cell and a comma. A negative value is unmeasured, and its cell empty. */
 
@@ -66,8 +65,9 @@ static void put_step(struct buffer *row, const struct inventory *inventory, size
     const struct step *step = &inventory->report.steps.items[index];
     const struct step_entry *entry = &inventory->steps[index];
     const struct run *run = &inventory->runs[build->programs.items[step->first].part];
-    json_t *as_in_report = json_of_step(build, step, NULL);
+    struct buffer command = {0};
 
+    command_line_add(&command, &build->programs.items[step->first]);
     put_run(row, run);
     put_integer(row, (int64_t)step->first + 1);
     put_text(row, entry->key);
@@ -86,9 +86,9 @@ static void put_step(struct buffer *row, const struct inventory *inventory, size
     put_integer(row, entry->gain_us >= 0);
     put_seconds(row, entry->gain_us);
     put_text(row, build->programs.items[step->first].cwd);
-    csv_cell_add(row, json_string_value(json_object_get(as_in_report, "command")));
+    csv_cell_add(row, buffer_text(&command));
     buffer_add(row, "\r\n");
-    json_decref(as_in_report);
+    buffer_free(&command);
 }
 
 void csv_write(FILE *out, const struct inventory *inventory, bool with_header)

@@ -1,5 +1,6 @@
 #include "cli/views/diff_view.h"
 #include "cli/views/json.h"
+#include "cli/views/json_stream.h"
 
 static const char *const list_names[CHANGE_KIND_COUNT] = {"slower", "faster", "added", "removed",
                                                           "bigger"};
@@ -12,7 +13,7 @@ static json_t *json_of_side(const struct diff_side *side)
 
     json_put_text(object, "trace", side->path);
     json_put_integer(object, "step_count", (int64_t)side->steps.count);
-    json_object_set_new(object, "complete", json_boolean(build->complete));
+    json_put(object, "complete", json_boolean(build->complete));
     json_put_ending(object, build->ending, build->status);
     return object;
 }
@@ -31,9 +32,9 @@ static json_t *json_of_change(const struct diff *diff, const struct change *chan
     if (change->metric == METRIC_MEMORY)
         json_put_integer(object, "change_bytes", change->after - change->before);
     else
-        json_object_set_new(object, "change_s", json_of_seconds(change->after - change->before));
+        json_put(object, "change_s", json_of_seconds(change->after - change->before));
     if (change->old_step != NO_STEP && change->new_step != NO_STEP)
-        json_object_set_new(object, "old", json_of_side_step(&diff->old, change->old_step));
+        json_put(object, "old", json_of_side_step(&diff->old, change->old_step));
     return object;
 }
 
@@ -42,7 +43,7 @@ static json_t *json_of_gate(const struct gate *gate)
     json_t *object = json_of_object();
 
     json_put_text(object, "metric", metric_name(gate->metric));
-    json_object_set_new(object, "limit_percent", json_real(gate->limit_percent));
+    json_put(object, "limit_percent", json_real(gate->limit_percent));
     json_put_text(object, "verdict", verdict_names[gate->verdict]);
     json_put_text(object, "reason", gate->reason);
     return object;
@@ -61,7 +62,7 @@ void diff_write_json(FILE *out, const struct diff *diff, const struct gate *gate
         json_stream_set(&stream, "gate", json_of_gate(gate));
     json_stream_array(&stream, "caveats");
     for (size_t i = 0; i < diff->caveats.count; i++)
-        json_stream_item(&stream, json_string(diff->caveats.items[i]));
+        json_stream_item(&stream, json_of_text(diff->caveats.items[i]));
     for (size_t kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
         json_stream_array(&stream, list_names[kind]);
         for (size_t i = 0; i < diff->changes[kind].count; i++)

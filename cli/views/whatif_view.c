@@ -1,6 +1,7 @@
 #include "cli/views/whatif_view.h"
 
 #include "cli/views/json.h"
+#include "cli/views/json_stream.h"
 #include "shared/base/units.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "cli/views/document/document.h"
 #include "cli/views/json.h"
+#include "cli/views/json_stream.h"
 #include "cli/views/report/series.h"
 #include "shared/base/ranking.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,6 @@
-/* page_columns: a table as a JSON object with an array for each column, safe inside a script
- * element. Text is given by its index in one list of strings, since builds repeat themselves. */
+/* page_writer: one JSON object of tables, safe inside a script element. A table is an object with
+ * an array for each column. Text is given by its index in one list of strings, since builds repeat
+ * themselves. */
 #pragma once
 
 #include "shared/base/buffer.h"
@@ -8,32 +9,42 @@
 
 #include <stdio.h>
 
-/* All zeros is an empty one. */
-struct page_strings {
-    ARRAY(char *) list;
-    struct map by_hash;
-};
-
 struct page_column {
     const char *name;
     struct buffer cells;
 };
 
-/* All zeros is an empty one. Every row must fill the same columns in the same order. */
-struct page_columns {
-    ARRAY(struct page_column) list;
-    size_t rows;
-    size_t next_column;
+struct page_writer {
+    FILE *out;
+    ARRAY(char *) strings;
+    struct map strings_by_hash;
+    /* The table so far. */
+    ARRAY(struct page_column) columns;
+    size_t rows, next_column;
+    struct buffer scratch; /* for callers to make a text in */
 };
 
-/* The index of the text, which may be any bytes. NULL stands for "". */
-uint32_t page_strings_add(struct page_strings *strings, const char *text);
-/* Writes them as a JSON array, made printable, and frees them. */
-void page_strings_finish(struct page_strings *strings, FILE *out);
+struct page_writer page_writer_open(FILE *out);
+/* Writes the strings, made printable, and frees all. */
+void page_writer_close(struct page_writer *writer);
 
-void page_columns_start_row(struct page_columns *columns);
-/* Where to append the JSON of the row's next cell. Valid until the next call. */
-struct buffer *page_columns_cell(struct page_columns *columns, const char *name);
-void page_columns_number(struct page_columns *columns, const char *name, int64_t value);
-/* Writes `"name":{"length":ROWS,COLUMNS...},` and empties the table. */
-void page_columns_finish(struct page_columns *columns, const char *name, FILE *out);
+/* Every row of a table must fill the same columns in the same order. */
+void page_start_row(struct page_writer *writer);
+/* Writes the rows so far as `"name":{"length":ROWS,COLUMNS...},`. */
+void page_end_table(struct page_writer *writer, const char *name);
+
+/* The index of the text, which may be any bytes. NULL stands for "". */
+uint32_t page_string(struct page_writer *writer, const char *text);
+
+/* Each fills the row's next cell. */
+void page_put_number(struct page_writer *writer, const char *name, int64_t value);
+void page_put_real(struct page_writer *writer, const char *name, double value);
+/* UINT32_MAX, as in NO_PROGRAM and NO_STEP, becomes -1. */
+void page_put_index(struct page_writer *writer, const char *name, uint32_t index);
+void page_put_text(struct page_writer *writer, const char *name, const char *text);
+
+/* A cell that is a list. Close it before the next cell. */
+void page_open_list(struct page_writer *writer, const char *name);
+void page_add_number(struct page_writer *writer, int64_t value);
+void page_add_real(struct page_writer *writer, double value);
+void page_close_list(struct page_writer *writer);

@@ -1,7 +1,6 @@
 #include "cli/views/report/head.h"
 
 #include "cli/views/document/screen.h"
-#include "cli/views/report/invocations.h"
 #include "cli/views/report/series.h"
 #include "shared/base/ranking.h"
 #include "shared/base/text.h"
@@ -38,13 +37,22 @@ void head_add_if_room(struct buffer *out, size_t width, const char *format, ...)
         buffer_truncate(out, size);
 }
 
+void head_add_invocations(struct buffer *out, const struct build *build)
+{
+    size_t count = MAX_OF(build->parts.count, 1);
+
+    buffer_printf(out, "%s invocation%s", units_count((int64_t)count).text, count == 1 ? "" : "s");
+    if (build->host_count > 1)
+        buffer_printf(out, " on %s hosts", units_count(build->host_count).text);
+}
+
 static void add_command(struct buffer *out, const struct build *build)
 {
     struct buffer tool = {0};
     struct buffer safe = {0};
 
     if (build->parts.count > 0)
-        parts_add_count(&tool, build);
+        head_add_invocations(&tool, build);
     else
         naming_add_tool(&tool, naming_root(build, 0));
     text_add_printable(&safe, buffer_text(&tool));

@@ -8,6 +8,8 @@
 
 /* Appends the separator, unless `out` is empty, and the text; or nothing if they pass `width`. */
 void head_add_if_room(struct buffer *out, size_t width, const char *format, ...) PRINTF_LIKE(3, 4);
+/* "3 invocations on 2 hosts" */
+void head_add_invocations(struct buffer *out, const struct build *build);
 /* "ninja  4m12s wall · 18m40s CPU · 4.4 of 8 cores busy · peak 11.2 GiB · 1,912 steps" */
 void head_add_totals(struct buffer *out, const struct report *report, size_t width);
 /* "cores   ▇███▃▁▁". They are the machine's, in a trace of counters alone. */

@@ -1,17 +1,8 @@
-#include "cli/views/report/invocations.h"
-
+/* The table of a merged build's invocations. */
+#include "cli/views/report/tables.h"
 #include "shared/base/ranking.h"
 #include "shared/base/units.h"
 #include "shared/model/merge/parts.h"
-
-void parts_add_count(struct buffer *out, const struct build *build)
-{
-    size_t count = MAX_OF(build->parts.count, 1);
-
-    buffer_printf(out, "%s invocation%s", units_count((int64_t)count).text, count == 1 ? "" : "s");
-    if (build->host_count > 1)
-        buffer_printf(out, " on %s hosts", units_count(build->host_count).text);
-}
 
 static struct amount ending_of(const struct build *own)
 {
@@ -42,7 +33,7 @@ static void add_row(struct document *document, const struct report *report, size
     buffer_free(&name);
 }
 
-void tables_add_parts(struct document *document, const struct report *report, size_t rows)
+void tables_add_invocations(struct document *document, const struct report *report, size_t rows)
 {
     static const struct column columns[] = {
         {"#", true},   {"invocation", false}, {"start", true},   {"wall", true},
@@ -70,30 +61,4 @@ void tables_add_parts(struct document *document, const struct report *report, si
         if (ranking_has(&listed, i))
             add_row(document, report, i);
     ranking_free(&listed);
-}
-
-static json_t *json_of_part(const struct report *report, size_t index)
-{
-    const struct part *part = &report->build->parts.items[index];
-    const struct build *own = &part->own;
-    json_t *object = json_of_totals(&report->part_totals[index]), *metadata = json_of_object();
-
-    json_put_part(object, report->build, index);
-    if (part->program_count > 0)
-        json_put_command(object, &report->build->programs.items[part->root]);
-    json_put_seconds(object, "start_s", part->start_us);
-    json_put_ending(object, own->ending, own->status);
-    json_put(object, "complete", json_boolean(own->complete));
-    for (size_t i = 0; i < own->metadata.count; i++)
-        json_put_text(metadata, own->metadata.items[i].key, own->metadata.items[i].value);
-    json_put(object, "metadata", metadata);
-    return object;
-}
-
-void json_stream_parts(struct json_stream *stream, const struct report *report)
-{
-    if (report->build->parts.count > 0)
-        json_stream_array(stream, "invocations");
-    for (size_t i = 0; i < report->build->parts.count; i++)
-        json_stream_item(stream, json_of_part(report, i));
 }

@@ -1,8 +1,6 @@
 #include "cli/views/report/report_document.h"
 
 #include "cli/views/report/head.h"
-#include "cli/views/report/invocations.h"
-#include "cli/views/report/stacks.h"
 #include "cli/views/report/tables.h"
 
 #define INDENT "  "
@@ -94,11 +92,11 @@ void report_write_document(FILE *out, enum format format, const struct report *r
     add_head(document, format, report);
     add_findings(document, report);
     add_warnings(document, report->build);
-    tables_add_parts(document, report, rows);
+    tables_add_invocations(document, report, rows);
     if (report->build->programs.count == 0)
         tables_add_machine(document, report->build);
     else
-        tables_add(document, report, rows);
+        tables_add_steps(document, report, rows);
     tables_add_functions(document, report, rows);
     add_notes(document, report, source);
     document_close(document);

@@ -2,7 +2,7 @@
 
 #include "cli/analysis/diff/step_key.h"
 #include "cli/views/json.h"
-#include "cli/views/report/invocations.h"
+#include "cli/views/json_stream.h"
 
 #include <stdlib.h>
 
@@ -154,12 +154,38 @@ static void put_functions(struct json_stream *stream, const struct report *repor
     }
 }
 
+static json_t *invocation_of(const struct report *report, size_t index)
+{
+    const struct part *part = &report->build->parts.items[index];
+    const struct build *own = &part->own;
+    json_t *object = json_of_totals(&report->part_totals[index]), *metadata = json_of_object();
+
+    json_put_part(object, report->build, index);
+    if (part->program_count > 0)
+        json_put_command(object, &report->build->programs.items[part->root]);
+    json_put_seconds(object, "start_s", part->start_us);
+    json_put_ending(object, own->ending, own->status);
+    json_put(object, "complete", json_boolean(own->complete));
+    for (size_t i = 0; i < own->metadata.count; i++)
+        json_put_text(metadata, own->metadata.items[i].key, own->metadata.items[i].value);
+    json_put(object, "metadata", metadata);
+    return object;
+}
+
+static void put_invocations(struct json_stream *stream, const struct report *report)
+{
+    if (report->build->parts.count > 0)
+        json_stream_array(stream, "invocations");
+    for (size_t i = 0; i < report->build->parts.count; i++)
+        json_stream_item(stream, invocation_of(report, i));
+}
+
 void report_write_json(FILE *out, const struct report *report)
 {
     struct json_stream stream = json_stream_open(out);
 
     json_stream_merge(&stream, json_of_totals(&report->totals));
-    json_stream_parts(&stream, report);
+    put_invocations(&stream, report);
     put_steps(&stream, report);
     json_stream_array(&stream, "programs");
     for (size_t i = 0; i < report->tools.count; i++)

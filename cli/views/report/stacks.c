@@ -1,6 +1,6 @@
-#include "cli/views/report/stacks.h"
-
+/* The tables of a profile's functions. */
 #include "cli/views/document/screen.h"
+#include "cli/views/report/tables.h"
 #include "shared/base/ranking.h"
 #include "shared/base/text.h"
 #include "shared/base/units.h"

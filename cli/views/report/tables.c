@@ -261,7 +261,7 @@ static void add_holders(struct tables *tables)
     free(holders);
 }
 
-void tables_add(struct document *document, const struct report *report, size_t rows)
+void tables_add_steps(struct document *document, const struct report *report, size_t rows)
 {
     struct tables tables = {document, report, .rows = rows};
 

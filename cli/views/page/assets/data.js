@@ -1,6 +1,7 @@
 'use strict';
-// data: the report, as page_data.c writes it. A table has an array for each column, and none when
-// it has no rows. Text is an index into `strings`. Times are microseconds. -1 is unmeasured or none.
+// data: the report, as page_data.c and page_stacks.c write it. A table has an array for each column,
+// and none when it has no rows. Text is an index into `strings`. Times are microseconds. -1 is
+// unmeasured or none.
 
 /**
  * @template {string} Numbers
