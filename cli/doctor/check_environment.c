@@ -1,6 +1,7 @@
-/* The check of the user's variables, which the trials run without. */
+/* Checks of what a build inherits: its limits, and the variables that the trials run without. */
 #include "cli/doctor/checks.h"
 
+#include "cli/doctor/child.h"
 #include "cli/install.h"
 #include "shared/bare/child_env.h"
 #include "shared/base/path.h"
@@ -15,6 +16,26 @@
 
 #define MEND_VARIABLE "correct or unset it"
 #define MEND_PRELOAD "run `eval \"$(proctrace env)\"`, and correct whatever sets LD_PRELOAD"
+
+static bool open_pipe(const void *context, struct error *err)
+{
+    int ends[2];
+
+    (void)context;
+    return pipe(ends) == 0 || error_from_errno(err, "cannot make a pipe");
+}
+
+/* Without this much every trial fails, and would blame the installation. */
+void check_limits(const struct trials *trials, struct verdict *verdict)
+{
+    struct error err;
+
+    (void)trials;
+    if (!child_run(open_pipe, NULL, &err))
+        verdict_broken(verdict, "raise `ulimit -u` and `ulimit -n`, or the cgroup's pids.max", "%s",
+                       err.message);
+    verdict_ok(verdict, "a process can start and open files");
+}
 
 static bool accepts_interval(const char *value, struct error *err)
 {

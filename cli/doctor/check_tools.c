@@ -4,6 +4,7 @@
 #include "shared/bare/executable.h"
 #include "shared/bare/roots.h"
 #include "shared/base/buffer.h"
+#include "shared/base/path.h"
 #include "shared/model/naming/servers.h"
 
 #include <dirent.h>
@@ -90,6 +91,32 @@ void check_build_tools(const struct trials *trials, struct verdict *verdict)
     free(names.list.items);
 }
 
+/* The variable that puts the program in front of a build's compiler, or NULL. */
+static const char *find_wrapping_variable(const char *program)
+{
+    static const char *const variables[] = {
+        "CC",
+        "CXX",
+        "CCACHE_PREFIX",
+        "CMAKE_C_COMPILER_LAUNCHER",
+        "CMAKE_CXX_COMPILER_LAUNCHER",
+        "RUSTC_WRAPPER",
+    };
+    const char *found = NULL;
+
+    for (size_t i = 0; i < ARRAY_LEN(variables) && !found; i++) {
+        const char *value = getenv(variables[i]);
+        char *words = mem_strdup(value ? value : "");
+
+        for (char *rest = words, *word; (word = strsep(&rest, " ;"));)
+            if (strcmp(path_base(word), program) == 0)
+                found = variables[i];
+        free(words);
+    }
+    return found;
+}
+
+/* A client that is merely installed is no fault: most builds never run it. */
 void check_servers(const struct trials *trials, struct verdict *verdict)
 {
     char path[PATH_MAX];
@@ -97,11 +124,15 @@ void check_servers(const struct trials *trials, struct verdict *verdict)
     (void)trials;
     for (size_t i = 0; i < ARRAY_LEN(server_clients); i++) {
         const struct server_client *client = &server_clients[i];
+        const char *variable = find_wrapping_variable(client->program);
 
-        if (find_in_path(client->program, path))
-            verdict_limited(verdict, client->mend,
-                            "if a build uses %s, its trace lacks the work of %s", path,
-                            client->server);
+        if (variable)
+            verdict_limited(verdict, client->mend, "%s names %s, so traces lack the work of %s",
+                            variable, client->program, client->server);
     }
-    verdict_ok(verdict, "none is in PATH");
+    for (size_t i = 0; i < ARRAY_LEN(server_clients); i++)
+        if (find_in_path(server_clients[i].program, path))
+            verdict_ok(verdict, "only if your build uses %s: %s", path, server_clients[i].mend);
+    if (verdict->notes.count == 0)
+        verdict_ok(verdict, "none is in PATH");
 }

@@ -27,7 +27,7 @@ check_function check_folder, check_journals;
 bool check_folder_takes_files(const char *folder, char tried[PATH_MAX], struct error *err);
 
 /* check_environment.c */
-check_function check_environment;
+check_function check_limits, check_environment;
 
 /* check_tools.c */
 check_function check_build_tools, check_servers;

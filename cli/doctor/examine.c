@@ -13,11 +13,12 @@ static const struct check {
     const char *needs; /* the id of an earlier check that must have been made and not be broken */
     bool is_essential; /* if it is broken, builds cannot be traced */
 } checks[] = {
-    {"libraries", "Libraries", check_libraries, .needs = NULL},
+    {"limits", "Process limits", check_limits, .is_essential = true},
+    {"libraries", "Libraries", check_libraries, .needs = "limits"},
     {"environment", "Environment", check_environment, .is_essential = true},
     {"folder", "Trace folder", check_folder, .is_essential = true},
     {"journals", "Killed builds", check_journals, .needs = NULL},
-    {"launcher", "proctrace-run", check_launcher, .is_essential = true},
+    {"launcher", "proctrace-run", check_launcher, "limits", .is_essential = true},
     {"children", "Child processes", check_children, "launcher", .is_essential = true},
     {"automatic", "Automatic tracing", check_automatic, .needs = "children"},
     {"files", "File dependencies", check_files, .needs = "children"},
@@ -31,7 +32,7 @@ static const struct check {
     {"oom", "OOM kills", check_oom, .needs = "launcher"},
     {"cpu_profile", "CPU profiles", check_cpu_profile, .needs = "children"},
     {"heap_profile", "Heap profiles", check_heap_profile, .needs = "children"},
-    {"function_names", "Function names", check_function_names, .needs = NULL},
+    {"function_names", "Function names", check_function_names, .needs = "limits"},
     {"ctf", "CTF reader", check_ctf_reader, .needs = "launcher"},
     {"build_tools", "Build tools", check_build_tools, .needs = NULL},
     {"servers", "Compile servers", check_servers, .needs = NULL},

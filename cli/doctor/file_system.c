@@ -27,7 +27,6 @@ struct file_system file_system_of(const char *path)
         if (kinds[i].magic == (uint32_t)disk.f_type) {
             system.name = kinds[i].name;
             system.is_remote = kinds[i].is_remote;
-            system.is_in_memory = !kinds[i].is_remote;
         }
     }
     return system;

@@ -4,9 +4,8 @@
 #include "shared/base/common.h"
 
 struct file_system {
-    const char *name; /* NULL unless it is remote or in memory */
-    bool is_remote;   /* each call goes to a server, or to a process as with FUSE */
-    bool is_in_memory;
+    const char *name;   /* NULL unless it is remote or in memory */
+    bool is_remote;     /* each call goes to a server, or to a process as with FUSE */
     int64_t free_bytes; /* as df counts them; may be UNMEASURED */
 };
 

@@ -100,8 +100,8 @@ def hiding(*paths):
 
 
 def test_what_any_machine_can_do_is_ok(usual):
-    for name in ("libraries", "environment", "journals", "launcher", "children", "automatic",
-                 "cpu_time", "counters", "build_tools", "servers"):
+    for name in ("limits", "libraries", "environment", "journals", "launcher", "children",
+                 "automatic", "cpu_time", "counters", "build_tools", "servers"):
         assert usual[name] == "ok", name
     for name, library in (("function_names", "symbols.so"), ("ctf", "ctf.so")):
         assert (usual[name] == "ok") == (BUILD / "lib/proctrace" / library).exists()
@@ -120,9 +120,33 @@ def test_text_has_a_line_for_each_check_and_keeps_names_as_text(box, usual):
     box.write(f"{folder}/sccache", "#!/bin/sh\n", executable=True)
     text = box.proctrace("doctor", env={"PATH": folder}).stdout
     statuses = re.findall(r"^(ok|limited|broken|skipped) ", text, re.MULTILINE)
-    assert statuses == list({**usual, "servers": "limited"}.values())
+    assert statuses == list(usual.values())
     assert "\x1b" not in text and "\\x1b[2Jtools/sccache" in text
     assert text.endswith("without sccache\n\nBuilds can be traced.\n")
+
+
+@pytest.mark.parametrize("name, value", [("RUSTC_WRAPPER", "/opt/sccache"), ("CC", "distcc cc")])
+@unsanitized
+def test_a_compile_server_is_a_fault_only_if_builds_are_set_to_use_it(box, expect, name, value):
+    box.write("tools/docker", "#!/bin/sh\n", executable=True)
+    env = {"PATH": box.dir / "tools", "CXX": "not-distcc"}
+    expect({"servers": "ok: tools/docker"}, env=env)
+    expect({"servers": f"limited: {name} names"}, env={**env, name: value})
+
+
+@pytest.mark.parametrize("limit, cause", [
+    ("--nproc=1", "cannot start a process"), ("--nofile=5", "Too many open files"),
+])
+@unsanitized
+def test_a_tight_limit_is_not_blamed_on_the_installation(box, limit, cause):
+    need("prlimit", "setpriv")
+    # Root is exempt from the limit on processes.
+    user = ("setpriv", "--reuid=65534") if os.geteuid() == 0 and "nproc" in limit else ()
+    need_to_run(*user, PROCTRACE, "--version")
+    checks = examine(box, under=(*user, "prlimit", limit), status=1)
+    assert cause in checks["limits"]["notes"][0]["message"]
+    assert "ulimit" in checks["limits"]["notes"][0]["mend"]
+    assert "install" not in json.dumps(checks)
 
 
 def test_wrong_usage(box):
