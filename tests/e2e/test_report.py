@@ -11,6 +11,7 @@ import unicodedata
 
 import pytest
 
+from events import metadata
 from support import LAUNCHER, PROCTRACE, TIMEOUT_S, need
 
 FORMATS = ["text", "json", "markdown", "html"]
@@ -167,3 +168,13 @@ def test_errors_name_the_cause_and_lose_nothing(box, built, arguments, status, c
     assert cause in result.stderr and result.stderr.count("\n") == 1
     assert result.stdout == ""
     assert files == {path: path.read_bytes() for path in box.dir.iterdir()}
+
+
+def test_the_mean_of_merged_counters_leaves_out_the_time_between_them(box):
+    for hour, percent in (8, 10), (9, 30):
+        points = [{"name": f"cpu.{name}", "ph": "C", "ts": second * 10**6, "args": {"value": value}}
+                  for name, value in (("user", percent), ("system", 0)) for second in (1, 2)]
+        box.write(f"samples/{hour}.json",
+                  json.dumps([metadata(f"2026-03-01T0{hour}:00:00+00:00"), *points]))
+    text = box.proctrace("report", "samples").stdout
+    assert text.startswith("machine  4.0s sampled · CPU 20% busy")

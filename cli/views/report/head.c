@@ -67,15 +67,17 @@ static void add_command(struct buffer *out, const struct build *build)
 
 static struct series machine_series(const struct build *build, const char *name)
 {
-    return (struct series){build_find_counter(build, name), build->end_us, .looks_back = true};
+    return (struct series){build_find_counter(build, name), build->end_us, .looks_back = true,
+                           .build = build};
 }
 
-static void add_machine_totals(struct buffer *out, const struct build *build)
+static void add_machine_totals(struct buffer *out, const struct report *report)
 {
+    const struct build *build = report->build;
     struct series user = machine_series(build, COUNTER_CPU_USER);
     struct series system = machine_series(build, COUNTER_CPU_SYSTEM);
 
-    buffer_printf(out, "machine  %s sampled", units_duration(build->end_us).text);
+    buffer_printf(out, "machine  %s sampled", units_duration(report->totals.active_us).text);
     if (!series_exists(&user) || !series_exists(&system))
         return;
 
@@ -94,7 +96,7 @@ void head_add_totals(struct buffer *out, const struct report *report, size_t wid
     const struct totals *totals = &report->totals;
 
     if (build->programs.count == 0) {
-        add_machine_totals(out, build);
+        add_machine_totals(out, report);
         return;
     }
     add_command(out, build);
@@ -114,32 +116,14 @@ void head_add_totals(struct buffer *out, const struct report *report, size_t wid
                      report->steps.count == 1 ? "" : "s");
 }
 
-/* The time between invocations is cut out, or hours of it would leave no room for the rest. */
-static void add_active_bars(struct buffer *out, const struct build *build, struct series series,
-                            size_t count)
-{
-    struct counter active = {0};
-
-    for (size_t i = 0; i < series.counter->points.count; i++) {
-        struct counter_point point = series.counter->points.items[i];
-
-        point.time_us = parts_active_us(build, ALL_HOSTS, point.time_us);
-        *ARRAY_PUSH(&active.points) = point;
-    }
-    series.counter = &active;
-    series.end_us = parts_active_us(build, ALL_HOSTS, series.end_us);
-    series_add_bars(out, &series, count);
-    free(active.points.items);
-}
-
 /* One sample has no shape to show. */
-static void add_chart(struct buffer *out, const struct build *build, const char *label,
-                      const struct series *series, const char *scale, size_t width)
+static void add_chart(struct buffer *out, const char *label, const struct series *series,
+                      const char *scale, size_t width)
 {
     if (!series_exists(series) || series->counter->points.count < 3)
         return;
     buffer_printf(out, "%-8s", label);
-    add_active_bars(out, build, *series,
+    series_add_bars(out, series,
                     MIN_OF(MAX_OF(width, BARS_MARGIN + MIN_BARS) - BARS_MARGIN, MAX_BARS));
     if (screen_width(buffer_text(out)) + screen_width("  0 to ") + screen_width(scale) <= width)
         buffer_printf(out, "  0 to %s", scale);
@@ -150,7 +134,8 @@ void head_add_cores(struct buffer *out, const struct report *report, size_t widt
     const struct build *build = report->build;
     struct series series = {.counter = build_find_counter(build, COUNTER_BUILD_CORES),
                             .end_us = build->end_us,
-                            .full = build->host.cores};
+                            .full = build->host.cores,
+                            .build = build};
     struct amount scale = {"100%"};
 
     if (build->programs.count == 0) {
@@ -161,20 +146,21 @@ void head_add_cores(struct buffer *out, const struct report *report, size_t widt
             series.full = counter_peak(series.counter)->value;
         snprintf(scale.text, sizeof scale.text, "%.4g", series.full);
     }
-    add_chart(out, build, "cores", &series, scale.text, width);
+    add_chart(out, "cores", &series, scale.text, width);
 }
 
 /* Such a trace seldom says how much memory the machine has, so it shows what was left. */
 static void add_free_memory(struct buffer *out, const struct build *build, size_t width)
 {
     struct series series = {.counter = build_find_counter(build, COUNTER_MEMORY_FREE),
-                            .end_us = build->end_us};
+                            .end_us = build->end_us,
+                            .build = build};
 
     if (!series_exists(&series))
         return;
     series.full = counter_peak(series.counter)->value;
     if (series.full > 0 && series.full < (double)INT64_MAX)
-        add_chart(out, build, "free", &series, units_size((int64_t)series.full).text, width);
+        add_chart(out, "free", &series, units_size((int64_t)series.full).text, width);
 }
 
 void head_add_memory(struct buffer *out, const struct report *report, size_t width)
@@ -182,12 +168,12 @@ void head_add_memory(struct buffer *out, const struct report *report, size_t wid
     const struct build *build = report->build;
     int64_t peak_bytes = report->totals.peak_memory_bytes;
     struct series series = {build_find_counter(build, COUNTER_BUILD_MEMORY), build->end_us,
-                            .shows_peaks = true, .full = (double)peak_bytes};
+                            .shows_peaks = true, .full = (double)peak_bytes, .build = build};
 
     if (build->programs.count == 0)
         add_free_memory(out, build, width);
     else if (peak_bytes > 0)
-        add_chart(out, build, "memory", &series, units_size(peak_bytes).text, width);
+        add_chart(out, "memory", &series, units_size(peak_bytes).text, width);
 }
 
 bool *head_pick_from_path(const struct report *report, size_t limit, int min_percent)

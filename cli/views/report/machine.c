@@ -23,9 +23,10 @@ static struct amount amount_in(const char *unit, double value)
     return amount;
 }
 
-static void add_counter(struct document *document, const struct counter *counter, int64_t end_us)
+static void add_counter(struct document *document, const struct build *build,
+                        const struct counter *counter)
 {
-    const struct series series = {counter, end_us, .looks_back = true};
+    const struct series series = {counter, build->end_us, .looks_back = true, .build = build};
     const char *unit = counter->kind.unit ? counter->kind.unit : "";
     double lowest = INFINITY;
     double highest = -INFINITY;
@@ -50,5 +51,5 @@ void tables_add_machine(struct document *document, const struct build *build)
     document_heading(document, "Counters that were not always 0");
     document_table(document, columns, ARRAY_LEN(columns));
     for (size_t i = 0; i < build->counters.count; i++)
-        add_counter(document, &build->counters.items[i], build->end_us);
+        add_counter(document, build, &build->counters.items[i]);
 }

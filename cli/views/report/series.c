@@ -1,6 +1,9 @@
 #include "cli/views/report/series.h"
 
+#include "shared/model/merge/parts.h"
+
 #include <math.h>
+#include <stdlib.h>
 
 static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 
@@ -34,6 +37,23 @@ static struct stretch stretch_of(const struct series *series, double from_us, do
     return stretch;
 }
 
+/* Hours between invocations would leave no room for the rest, and nothing was measured in them.
+ * The result may use `copy`, whose points the caller frees. */
+static struct series without_gaps(struct series series, struct counter *copy)
+{
+    if (!series.build)
+        return series;
+    for (size_t i = 0; i < series.counter->points.count; i++) {
+        struct counter_point point = series.counter->points.items[i];
+
+        point.time_us = parts_active_us(series.build, ALL_HOSTS, point.time_us);
+        *ARRAY_PUSH(&copy->points) = point;
+    }
+    series.counter = copy;
+    series.end_us = parts_active_us(series.build, ALL_HOSTS, series.end_us);
+    return series;
+}
+
 bool series_exists(const struct series *series)
 {
     return series->counter && series->counter->points.count > 0;
@@ -41,19 +61,27 @@ bool series_exists(const struct series *series)
 
 double series_mean(const struct series *series)
 {
-    return stretch_of(series, 0, (double)MAX_OF(series->end_us, 1)).mean;
+    struct counter copy = {0};
+    struct series active = without_gaps(*series, &copy);
+    double mean = stretch_of(&active, 0, (double)MAX_OF(active.end_us, 1)).mean;
+
+    free(copy.points.items);
+    return mean;
 }
 
 void series_add_bars(struct buffer *out, const struct series *series, size_t count)
 {
     const size_t top = ARRAY_LEN(bars) - 1;
-    double period_us = (double)MAX_OF(series->end_us, 1) / (double)count;
+    struct counter copy = {0};
+    struct series active = without_gaps(*series, &copy);
+    double period_us = (double)MAX_OF(active.end_us, 1) / (double)count;
 
     for (size_t i = 0; i < count; i++) {
         struct stretch stretch =
-            stretch_of(series, (double)i * period_us, (double)(i + 1) * period_us);
+            stretch_of(&active, (double)i * period_us, (double)(i + 1) * period_us);
         double height = series->shows_peaks ? stretch.highest : height_of(series, stretch.mean);
 
         buffer_add(out, bars[lround(fmin(fmax(height, 0), 1) * (double)top)]);
     }
+    free(copy.points.items);
 }

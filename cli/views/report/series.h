@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/base/buffer.h"
-#include "shared/model/counter.h"
+#include "shared/model/build.h"
 
 struct series {
     const struct counter *counter; /* may be NULL */
@@ -10,6 +10,7 @@ struct series {
     bool looks_back;    /* each value is of the time since the point before, as the machine's are */
     bool shows_peaks;   /* a bar is the highest value in its time, not the mean */
     double empty, full; /* the values of the lowest and the highest bar, in either order */
+    const struct build *build; /* if set, the time between its invocations is cut out */
 };
 
 bool series_exists(const struct series *series);
