@@ -28,27 +28,40 @@ UNIT_SOURCES := $(call sources,tests/unit)
 .DELETE_ON_ERROR:
 all: $(BUILD)/bin/proctrace $(BUILD)/bin/proctrace-run
 
-# The command line tool and the unit tests.
+# Libraries are made of plain objects, which the tool shares unless it is sanitized.
 
-$(BUILD)/obj/tool/%.o: %.c
+TOOL := $(if $(SANITIZE),sanitized,plain)
+LINK_LIBRARY = mkdir -p $(@D) && $(LINK) -shared -Wl,-z,defs,-z,now $^ -pthread -o $@
+
+$(BUILD)/obj/plain/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/sanitized/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -c $< -o $@
 
-# The assembler embeds these, so the compiler does not list them.
-$(call objects,tool,cli/views/page/page.c): $(wildcard cli/views/page/assets/*)
-
-$(BUILD)/obj/tool.a: $(call objects,tool,$(SHARED_SOURCES) $(CLI_SOURCES))
+$(BUILD)/obj/%.a:
 	$(RM) $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/bin/proctrace: $(call objects,tool,cli/main.c) $(BUILD)/obj/tool.a
+$(BUILD)/obj/shared.a: $(call objects,plain,$(SHARED_SOURCES))
+
+# The command line tool and the unit tests.
+
+# The assembler embeds these, so the compiler does not list them.
+$(call objects,$(TOOL),cli/views/page/page.c): $(wildcard cli/views/page/assets/*)
+
+$(BUILD)/obj/tool.a: $(call objects,$(TOOL),$(SHARED_SOURCES) $(CLI_SOURCES))
+
+$(BUILD)/bin/proctrace: $(call objects,$(TOOL),cli/main.c) $(BUILD)/obj/tool.a
 	@mkdir -p $(@D)
 	$(LINK) $(SANITIZE) $^ $(TRACE_LIBS) -ldl -pthread -o $@
 
 $(BUILD)/bin/proctrace-run: $(BUILD)/bin/proctrace
 	ln -sf proctrace $@
 
-$(BUILD)/tests/unit: $(call objects,tool,$(UNIT_SOURCES)) $(BUILD)/obj/tool.a
+$(BUILD)/tests/unit: $(call objects,$(TOOL),$(UNIT_SOURCES)) $(BUILD)/obj/tool.a
 	@mkdir -p $(@D)
 	$(LINK) $(SANITIZE) $^ -lcunit $(TRACE_LIBS) -ldl -pthread -o $@
 
@@ -62,8 +75,8 @@ can_link = $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) $(CPPFLAGS) $(LDFLAGS) -x c - $(1) -o /dev/null 2>/dev/null && echo yes)
 SYMBOLS_LIBS := -ldw -lelf -liberty -lz
 
-$(BUILD)/lib/proctrace/symbols.so: $(call objects,root,$(SYMBOLS_SOURCES)) $(BUILD)/obj/root.a
-	$(LINK_ROOT_LIBRARY) -Wl,--exclude-libs,ALL $(SYMBOLS_LIBS) -ldl
+$(BUILD)/lib/proctrace/symbols.so: $(call objects,plain,$(SYMBOLS_SOURCES)) $(BUILD)/obj/shared.a
+	$(LINK_LIBRARY) -Wl,--exclude-libs,ALL $(SYMBOLS_LIBS) -ldl
 
 ifeq ($(call can_link,$(SYMBOLS_LIBS)),yes)
 all: $(BUILD)/lib/proctrace/symbols.so
@@ -73,9 +86,9 @@ endif
 
 CTF_LIBS := -lbabeltrace2
 
-$(BUILD)/lib/proctrace/ctf.so: $(call objects,root,$(CTF_SOURCES) cli/kernel/event.c) \
-		$(BUILD)/obj/root.a
-	$(LINK_ROOT_LIBRARY) $(CTF_LIBS)
+$(BUILD)/lib/proctrace/ctf.so: $(call objects,plain,$(CTF_SOURCES) cli/kernel/event.c) \
+		$(BUILD)/obj/shared.a
+	$(LINK_LIBRARY) $(CTF_LIBS)
 
 ifeq ($(call can_link,$(CTF_LIBS)),yes)
 all: $(BUILD)/lib/proctrace/ctf.so

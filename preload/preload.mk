@@ -42,21 +42,13 @@ $(PRIVATE_LIB)/stacks.so: $(call objects,probe,$(STACKS_SOURCES))
 
 # The root's libraries: the sampler, and the writer that the sampler loads when the build is over.
 
-$(BUILD)/obj/root/%.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+$(PRIVATE_LIB)/sampler.so: $(call objects,plain,$(call sources,preload/sampler)) \
+		$(BUILD)/obj/shared.a
+	$(LINK_LIBRARY) -ldl
 
-$(BUILD)/obj/root.a: $(call objects,root,$(SHARED_SOURCES))
-	$(RM) $@
-	$(AR) qcs $@ $^
-
-LINK_ROOT_LIBRARY = mkdir -p $(@D) && $(LINK) -shared -Wl,-z,defs,-z,now $^ -pthread -o $@
-
-$(PRIVATE_LIB)/sampler.so: $(call objects,root,$(call sources,preload/sampler)) $(BUILD)/obj/root.a
-	$(LINK_ROOT_LIBRARY) -ldl
-
-$(PRIVATE_LIB)/writer.so: $(call objects,root,$(call sources,preload/writer)) $(BUILD)/obj/root.a
-	$(LINK_ROOT_LIBRARY) $(TRACE_LIBS)
+$(PRIVATE_LIB)/writer.so: $(call objects,plain,$(call sources,preload/writer)) \
+		$(BUILD)/obj/shared.a
+	$(LINK_LIBRARY) $(TRACE_LIBS)
 
 # A folder for each value of the loader's $PLATFORM; see shared/bare/child_env.h.
 

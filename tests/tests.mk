@@ -52,8 +52,8 @@ run-fuzzer-%: $(BUILD)/fuzzers/%
 		$(wildcard tests/fuzz/$*.seeds) 2>$<.log || { tail -n 60 $<.log; false; }
 	@tail -n 1 $<.log
 
-$(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(BUILD)/obj/tool/tests/fuzz/%.o \
-		$(call objects,tool,$(FUZZ_SUPPORT)) $(BUILD)/obj/tool.a
+$(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(BUILD)/obj/$(TOOL)/tests/fuzz/%.o \
+		$(call objects,$(TOOL),$(FUZZ_SUPPORT)) $(BUILD)/obj/tool.a
 	@mkdir -p $(@D)
 	$(LINK) $(SANITIZE) -fsanitize=fuzzer $^ $(TRACE_LIBS) -pthread -o $@
 
