@@ -40,9 +40,7 @@ _Noreturn static void answer_questions(int socket)
     take_another_name();
     descriptors_close_others(&socket, 1);
     while (read(socket, &signal, 1) == 1) {
-        uint64_t wanted = SYS_SIGNAL_BIT(signal);
-        unsigned char got =
-            SYS(rt_sigtimedwait, &wanted, NULL, &(struct timespec){0}, sizeof wanted) > 0;
+        unsigned char got = sys_take_signal(signal);
 
         if (write(socket, &got, 1) != 1)
             break;

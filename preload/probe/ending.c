@@ -86,13 +86,9 @@ static bool can_kill(int signal)
 
 static void before_signal_to_self(int signal)
 {
-    uint64_t action[4] = {0}, mask = 0; /* the kernel's struct sigaction starts with the handler */
+    uint64_t blocked = sys_blocked_signals() & SYS_SIGNAL_BIT(signal);
 
-    SYS(rt_sigaction, signal, NULL, action, sizeof mask);
-    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
-
-    uint64_t blocked = mask & SYS_SIGNAL_BIT(signal);
-    if (action[0] != (uintptr_t)SIG_DFL || (blocked & ~RERAISED_SIGNALS))
+    if (sys_signal_handler(signal) != (uintptr_t)SIG_DFL || (blocked & ~RERAISED_SIGNALS))
         return;
     /* The first process of a pid namespace is spared its own signals. */
     note_end(W_EXITCODE(0, signal), blocked || sys_getpid() == 1);

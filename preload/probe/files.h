@@ -8,7 +8,5 @@
 void files_note_open(int fd, const char *path, int flags);
 /* After a file got a new name. `use` is FILE_RENAMED or FILE_LINKED. */
 void files_note_name(int dir_fd, const char *path, enum file_use use);
-/* What a program at `path` gets without opening it. Its streams only if they are this process's. */
-struct record_given files_given(const char *path, bool with_streams);
 /* The loader opens libraries out of the probe's sight. */
 void files_note_libraries(void);

@@ -8,7 +8,6 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -46,9 +45,7 @@ static char **map_storage(const struct launch *launch, size_t size)
     if (size <= MAX_STACK_STORAGE || probe.preload.confined ||
         (!launch->spawn && sys_getpid() != probe.origin.self.pid))
         return NULL;
-
-    long address = SYS(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    return address < 0 ? NULL : (char **)address;
+    return sys_map(size);
 }
 
 static int launch_inspected(const struct launch *launch, const char *path,

@@ -1,6 +1,6 @@
 #include "preload/probe/recorder.h"
 
-#include "preload/probe/files.h"
+#include "preload/probe/file_id.h"
 #include "preload/probe/state.h"
 #include "shared/bare/measure.h"
 #include "shared/bare/sys.h"
@@ -89,7 +89,7 @@ static struct record_snapshot take_snapshot(bool with_peak)
 
 int recorder_note_start(const char *path, char *const *argv)
 {
-    struct record_start body = {measure_usage(RUSAGE_SELF), files_given(path, true)};
+    struct record_start body = {measure_usage(RUSAGE_SELF), file_id_given(path, true)};
 
     probe.start_max_rss_bytes = body.self.max_rss_bytes;
     return send_command(RECORD_START, &body, sizeof body,
@@ -120,7 +120,7 @@ void recorder_note_spawn(int32_t child, int64_t begun_ns, const struct command_l
     body.snapshot.self = measure_usage(RUSAGE_SELF);
     body.snapshot.peak_bytes = command->silent ? own_peak_bytes(&body.snapshot.self) : UNMEASURED;
     if (command->silent)
-        body.given = files_given(command->path, false);
+        body.given = file_id_given(command->path, false);
     send_command(RECORD_SPAWN, &body, sizeof body, command);
 }
 
@@ -131,7 +131,7 @@ void recorder_note_exec(const struct command_line *command)
 
     body.snapshot = take_snapshot(ends_a_program);
     if (command->silent)
-        body.given = files_given(command->path, true);
+        body.given = file_id_given(command->path, true);
     send_command(RECORD_EXEC, &body, sizeof body, command);
 }
 

@@ -18,9 +18,6 @@
 /* From this version on, os.fork() warns if the process has other threads. */
 #define PYTHON_COUNTING_THREADS 0x030c0000UL
 
-int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
-                     void *library);
-
 static struct {
     const struct sampler_calls *sampler;
     int32_t pid;
@@ -117,7 +114,7 @@ void root_start(void)
     root.counts_threads = python_version && *python_version >= PYTHON_COUNTING_THREADS;
     /* The wrapper of fork would miss forkpty. */
     if (root.counts_threads)
-        NEXT_AS(register_at_fork, "__register_atfork", NULL)(park_for_fork, NULL, NULL, NULL);
+        symbols_at_fork(park_for_fork, NULL);
     root.pid = self->pid;
     root.sampler->start(&probe.ticket, &probe.sampler_tid);
 }

@@ -13,7 +13,6 @@
 
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define TICKET_PREFIX TICKET_VARIABLE "="
@@ -124,12 +123,9 @@ static void export_ticket(void)
         }
     }
 
-    long address = SYS(mmap, 0, (count + 2) * sizeof *environ, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    if (address < 0)
+    char **grown = sys_map((count + 2) * sizeof *environ);
+    if (!grown)
         return;
-
-    char **grown = (char **)address;
     for (size_t i = 0; i < count; i++)
         grown[i] = environ[i];
     grown[count] = probe.ticket_variable;

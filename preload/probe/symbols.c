@@ -7,6 +7,9 @@
 #pragma weak _r_debug
 extern struct r_debug *_dl_debug_addr __attribute__((weak));
 
+int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
+                     void *library);
+
 enum {
     VERSION_HIDDEN = 0x8000
 };
@@ -25,7 +28,7 @@ bool symbols_libc_is_glibc(void)
     return !&_dl_debug_addr;
 }
 
-static const struct link_map *first_object(void)
+const struct link_map *symbols_first_object(void)
 {
     if (&_dl_debug_addr)
         return _dl_debug_addr->r_map;
@@ -34,7 +37,7 @@ static const struct link_map *first_object(void)
 
 static const struct link_map *own_object(void)
 {
-    const struct link_map *object = first_object();
+    const struct link_map *object = symbols_first_object();
 
     while (object && object->l_ld != _DYNAMIC)
         object = object->l_next;
@@ -50,7 +53,7 @@ const char *symbols_own_path(void)
 
 void symbols_visit_libraries(void (*visit)(const char *path))
 {
-    const struct link_map *program = first_object();
+    const struct link_map *program = symbols_first_object();
 
     for (const struct link_map *object = program ? program->l_next : NULL; object;
          object = object->l_next)
@@ -187,5 +190,10 @@ bool symbols_is_wrapped(const char *name)
 
 const void *symbols_find(const char *name)
 {
-    return (const void *)find_from(first_object(), name, NULL);
+    return (const void *)find_from(symbols_first_object(), name, NULL);
+}
+
+void symbols_at_fork(void (*before)(void), void (*in_child)(void))
+{
+    NEXT_AS(register_at_fork, "__register_atfork", NULL)(before, NULL, in_child, NULL);
 }

@@ -7,6 +7,8 @@
 
 #include "shared/base/common.h"
 
+struct link_map;
+
 typedef void (*any_function)(void);
 
 /* The definition of `name` that the program would have got without the probe; NULL if none. */
@@ -28,4 +30,8 @@ const void *symbols_find(const char *name);
 const char *symbols_own_path(void);
 /* Gives the path of each other library. For start-up only. */
 void symbols_visit_libraries(void (*visit)(const char *path));
+/* The head of the loader's list, which is the program; NULL if unknown. */
+const struct link_map *symbols_first_object(void);
 bool symbols_libc_is_glibc(void);
+/* pthread_atfork, which is not in libc.so itself. For glibc only. */
+void symbols_at_fork(void (*before)(void), void (*in_child)(void));

@@ -167,13 +167,12 @@ static int64_t finish_deadline_ns(void)
 /* Under `ulimit -f`, writing may leave SIGXFSZ pending on this thread. */
 static void write_without_thread(bool may_live)
 {
-    const uint64_t too_large = SYS_SIGNAL_BIT(SIGXFSZ);
     uint64_t pending = 0;
 
     SYS(rt_sigpending, &pending, sizeof pending);
     work_write_here(sampler.work.ticket, may_live);
-    if (!(pending & too_large))
-        SYS(rt_sigtimedwait, &too_large, NULL, &(struct timespec){0}, sizeof too_large);
+    if (!(pending & SYS_SIGNAL_BIT(SIGXFSZ)))
+        sys_take_signal(SIGXFSZ);
 }
 
 static void finish(bool may_live)

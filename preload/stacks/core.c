@@ -10,9 +10,6 @@
 #include "preload/stacks/unwind.h"
 #include "shared/bare/sys.h"
 
-int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
-                     void *library);
-
 struct stacks_settings stacks_settings;
 
 static struct {
@@ -85,15 +82,6 @@ __attribute__((noinline)) static void append(enum record_type type, const void *
     outbox_post(&draft, urgent);
 }
 
-/* Returns the mask that it replaces. */
-static uint64_t set_mask(uint64_t mask)
-{
-    uint64_t old_mask = 0;
-
-    SYS(rt_sigprocmask, SIG_SETMASK, &mask, &old_mask, sizeof mask);
-    return old_mask;
-}
-
 void stacks_send(enum record_type type, const void *body, size_t size, unsigned how)
 {
     struct capture capture;
@@ -102,7 +90,7 @@ void stacks_send(enum record_type type, const void *body, size_t size, unsigned 
         return;
 
     /* No handler may run in here, or jump out; but the unwinder's own faults must be caught. */
-    uint64_t old_mask = set_mask(~SYS_SIGNAL_BIT(SIGSEGV));
+    uint64_t old_mask = sys_mask_signals(SIG_SETMASK, ~SYS_SIGNAL_BIT(SIGSEGV));
     capture.origin = core.origin();
     capture.interrupted = type == RECORD_CPU_SAMPLE;
     capture.count = 0;
@@ -113,7 +101,7 @@ void stacks_send(enum record_type type, const void *body, size_t size, unsigned 
             capture.count = 0;
     }
     append(type, body, size, &capture, how & SEND_URGENT);
-    set_mask(old_mask);
+    sys_mask_signals(SIG_SETMASK, old_mask);
 }
 
 static void flush(void)
@@ -121,9 +109,9 @@ static void flush(void)
     if (!stacks_running())
         return;
 
-    uint64_t old_mask = set_mask(UINT64_MAX);
+    uint64_t old_mask = sys_mask_signals(SIG_SETMASK, UINT64_MAX);
     outbox_flush();
-    set_mask(old_mask);
+    sys_mask_signals(SIG_SETMASK, old_mask);
 }
 
 static void after_fork(void)
@@ -153,7 +141,7 @@ static void start(const struct ticket *ticket, struct record_origin (*origin)(vo
     stacks_enter();
     signals_start();
     threads_start();
-    NEXT_AS(register_at_fork, "__register_atfork", NULL)(NULL, NULL, after_fork, NULL);
+    symbols_at_fork(NULL, after_fork);
 
     struct record_profiling body = {
         .cpu_period_ns = stacks_settings.cpu_period_ns,

@@ -62,7 +62,6 @@ void cpu_begin_thread(void)
         .sigev_signo = CPU_SIGNAL,
         .sigev_notify = SIGEV_THREAD_ID,
     };
-    uint64_t mask = 0;
     int timer = 0;
 
     if (!stacks_settings.cpu_period_ns || !stacks_sampling())
@@ -73,10 +72,9 @@ void cpu_begin_thread(void)
     thread.slot = claim_slot(timer);
     if (!thread.slot)
         SYS(timer_delete, timer);
-    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
     thread.counted_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread.paused = true;
-    cpu_pause_thread(mask & SYS_SIGNAL_BIT(CPU_SIGNAL));
+    cpu_pause_thread(sys_blocked_signals() & SYS_SIGNAL_BIT(CPU_SIGNAL));
 }
 
 void cpu_end_thread(void)

@@ -26,10 +26,9 @@ static uintptr_t *make_layer(size_t depth)
     if (layer || depth >= ARRAY_LEN(layers))
         return layer;
 
-    long made =
-        SYS(mmap, NULL, LAYER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    if (made >= 0 && !__atomic_compare_exchange_n(&layers[depth], &layer, (uintptr_t *)made, false,
-                                                  __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    uintptr_t *made = sys_map(LAYER_BYTES);
+    if (made && !__atomic_compare_exchange_n(&layers[depth], &layer, made, false, __ATOMIC_RELEASE,
+                                             __ATOMIC_RELAXED))
         SYS(munmap, made, LAYER_BYTES);
     return layer_at(depth);
 }

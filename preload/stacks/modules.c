@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#pragma weak _r_debug
-
 enum {
     MAX_ANNOUNCED = 512,
     MAX_BUILD_ID_SIZE = 64,
@@ -77,18 +75,13 @@ static bool covers(const struct module *module, uintptr_t address)
     return address >= module->start && address < module->end;
 }
 
-static const struct link_map *first_object(void)
-{
-    return &_r_debug ? _r_debug.r_map : NULL;
-}
-
 static bool find_module(uintptr_t address, struct module *module)
 {
     struct found_object found;
 
     if (find_object)
         return find_object(address, &found) == 0 && describe(found.object, found.start, module);
-    for (const struct link_map *object = first_object(); object; object = object->l_next)
+    for (const struct link_map *object = symbols_first_object(); object; object = object->l_next)
         if (describe(object, object->l_addr, module) && covers(module, address))
             return true;
     return false;
@@ -120,7 +113,8 @@ int modules_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void *arg
     struct module module;
     int result = 0;
 
-    for (const struct link_map *object = first_object(); object && !result; object = object->l_next)
+    for (const struct link_map *object = symbols_first_object(); object && !result;
+         object = object->l_next)
         if (describe(object, object->l_addr, &module))
             result = visit(&module.image, size, argument);
     return result;
@@ -130,8 +124,8 @@ void modules_start(void)
 {
     find_object = NEXT_AS(modules_find, "_dl_find_object", NULL);
     find_module((uintptr_t)&own, &own);
-    if (first_object())
-        describe(first_object(), 0, &program);
+    if (symbols_first_object())
+        describe(symbols_first_object(), 0, &program);
 }
 
 bool modules_is_own(uintptr_t address)
@@ -230,7 +224,7 @@ static bool send_module(const struct module *module, const struct record_origin 
 
     SYS(newfstatat, AT_FDCWD, path, &info);
     body.file_size = info.st_size;
-    body.modified_ns = info.st_mtim.tv_sec * NS_PER_S + info.st_mtim.tv_nsec;
+    body.modified_ns = timespec_ns(info.st_mtim);
     draft_begin(&draft, RECORD_MODULE, origin, &body, sizeof body);
     add_path(&draft, module);
     for (size_t i = 0; i < 2 * id_size; i++)

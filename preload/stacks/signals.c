@@ -196,11 +196,8 @@ EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 
 void signals_begin_thread(void)
 {
-    uint64_t mask = 0, tick = TICK_BIT;
-
-    if (takes_ticks() && SYS(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask) == 0 &&
-        lets_ticks_through(mask))
-        SYS(rt_sigprocmask, SIG_UNBLOCK, &tick, NULL, sizeof tick);
+    if (takes_ticks() && lets_ticks_through(sys_blocked_signals()))
+        sys_mask_signals(SIG_UNBLOCK, TICK_BIT);
 }
 
 void signals_start(void)
@@ -231,8 +228,5 @@ void signals_stop(void)
 
 bool signals_catch_faults(void)
 {
-    uint64_t action[4] = {0}; /* the kernel's struct sigaction starts with the handler */
-
-    SYS(rt_sigaction, SIGSEGV, NULL, action, sizeof(uint64_t));
-    return action[0] == (uintptr_t)on_signal;
+    return sys_signal_handler(SIGSEGV) == (uintptr_t)on_signal;
 }

@@ -38,10 +38,8 @@ bool unwind_guarded(void (*work)(void *), void *argument)
     jump_place place;
 
     if (SAVE_PLACE(place)) {
-        const uint64_t fault = SYS_SIGNAL_BIT(SIGSEGV);
-
         escape = NULL;
-        SYS(rt_sigprocmask, SIG_UNBLOCK, &fault, NULL, sizeof fault);
+        sys_mask_signals(SIG_UNBLOCK, SYS_SIGNAL_BIT(SIGSEGV));
         return false;
     }
     escape = &place;

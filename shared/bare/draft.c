@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -27,11 +26,9 @@ static bool reserve(struct draft *draft, size_t extra)
         return false;
 
     size_t capacity = MIN_OF(2 * (draft->size + extra) + FIRST_MAPPING_SIZE, RECORD_MAX_SIZE);
-    long address = SYS(mmap, 0, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    if (address < 0)
+    char *bytes = sys_map(capacity);
+    if (!bytes)
         return false;
-
-    char *bytes = (char *)address;
     memcpy(bytes, draft->bytes, draft->size);
     draft_discard(draft);
     draft->bytes = bytes;
@@ -141,18 +138,15 @@ void draft_mask(struct draft *draft, size_t start, char *const *environment)
 /* Writing at or past `ulimit -f` raises SIGXFSZ, which the program must never get. */
 static long write_below_limit(int fd, const char *bytes, size_t size, rlim_t limit)
 {
-    const uint64_t too_large = SYS_SIGNAL_BIT(SIGXFSZ);
-    uint64_t old_mask = 0;
-
     if ((rlim_t)SYS(lseek, fd, 0, SEEK_END) + size > limit)
         return -EFBIG;
-    /* Another process can still get there first. */
-    SYS(rt_sigprocmask, SIG_BLOCK, &too_large, &old_mask, sizeof old_mask);
 
+    /* Another process can still get there first. */
+    uint64_t old_mask = sys_mask_signals(SIG_BLOCK, SYS_SIGNAL_BIT(SIGXFSZ));
     long written = SYS(write, fd, bytes, size);
     if (written == -EFBIG)
-        SYS(rt_sigtimedwait, &too_large, NULL, &(struct timespec){0}, sizeof too_large);
-    SYS(rt_sigprocmask, SIG_SETMASK, &old_mask, NULL, sizeof old_mask);
+        sys_take_signal(SIGXFSZ);
+    sys_mask_signals(SIG_SETMASK, old_mask);
     return written;
 }
 

@@ -5,11 +5,12 @@
  * and other preloads (fakeroot, faketime) do not see them. A failure is returned as -errno. */
 #pragma once
 
-#include "shared/base/common.h"
+#include "shared/base/timespec.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -51,6 +52,45 @@ static inline long sys_call6(long number, long a, long b, long c, long d, long e
 /* The kernel's signal set is one word, with this bit for each signal. */
 #define SYS_SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
 
+/* Changes this thread's mask as sigprocmask does, and returns the one before. */
+static inline uint64_t sys_mask_signals(int how, uint64_t signals)
+{
+    uint64_t before = 0;
+
+    SYS(rt_sigprocmask, how, &signals, &before, sizeof signals);
+    return before;
+}
+
+static inline uint64_t sys_blocked_signals(void)
+{
+    return sys_mask_signals(SIG_BLOCK, 0);
+}
+
+/* Takes a blocked signal if it is pending, and says whether it was. */
+static inline bool sys_take_signal(int signal)
+{
+    const uint64_t wanted = SYS_SIGNAL_BIT(signal);
+
+    return SYS(rt_sigtimedwait, &wanted, NULL, &(struct timespec){0}, sizeof wanted) > 0;
+}
+
+/* The address of the signal's handler, or SIG_DFL or SIG_IGN. */
+static inline uintptr_t sys_signal_handler(int signal)
+{
+    uint64_t action[4] = {0}; /* the kernel's struct sigaction starts with the handler */
+
+    SYS(rt_sigaction, signal, NULL, action, sizeof(uint64_t));
+    return action[0];
+}
+
+/* Zeroed memory, to be released with munmap; NULL on failure. */
+static inline void *sys_map(size_t size)
+{
+    long address = SYS(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+    return address < 0 ? NULL : (void *)address;
+}
+
 static inline int32_t sys_getpid(void)
 {
     return (int32_t)SYS(getpid);
@@ -65,7 +105,7 @@ static inline int64_t sys_clock_ns(clockid_t clock)
 {
     struct timespec now = {0};
 
-    return SYS(clock_gettime, clock, &now) == 0 ? now.tv_sec * NS_PER_S + now.tv_nsec : UNMEASURED;
+    return SYS(clock_gettime, clock, &now) == 0 ? timespec_ns(now) : UNMEASURED;
 }
 
 static inline int64_t sys_now_ns(void)

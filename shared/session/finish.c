@@ -3,6 +3,7 @@
 #include "shared/assembly/assemble.h"
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
+#include "shared/base/timespec.h"
 #include "shared/journal/lock.h"
 #include "shared/model/activity.h"
 #include "shared/model/naming/naming.h"
@@ -74,8 +75,7 @@ static bool changed_since(const char *path, int64_t wall_ns)
 {
     struct stat info;
 
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-           info.st_mtim.tv_sec * NS_PER_S + info.st_mtim.tv_nsec > wall_ns;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && timespec_ns(info.st_mtim) > wall_ns;
 }
 
 static bool write_somewhere(const struct finish_request *request, const struct journal_facts *facts,

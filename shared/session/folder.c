@@ -115,8 +115,8 @@ void folder_prune(const char *path, size_t kept)
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (fnmatch(AUTOMATIC_TRACE_GLOB, entry->d_name, 0) == 0 &&
             fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0)
-            *ARRAY_PUSH(&traces) = (struct dated_name){
-                mem_strdup(entry->d_name), info.st_mtim.tv_sec * NS_PER_S + info.st_mtim.tv_nsec};
+            *ARRAY_PUSH(&traces) =
+                (struct dated_name){mem_strdup(entry->d_name), timespec_ns(info.st_mtim)};
     mem_sort(traces.items, traces.count, sizeof *traces.items, newest_first);
     for (size_t i = 0; i < traces.count; i++) {
         if (i >= kept)

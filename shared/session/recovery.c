@@ -101,8 +101,7 @@ static bool changed_just_now(int fd)
     struct stat info;
 
     return fstat(fd, &info) == 0 && info.st_nlink > 0 &&
-           llabs(clock_ns(CLOCK_REALTIME) - info.st_mtim.tv_sec * NS_PER_S - info.st_mtim.tv_nsec) <
-               GRACE_NS;
+           llabs(clock_ns(CLOCK_REALTIME) - timespec_ns(info.st_mtim)) < GRACE_NS;
 }
 
 static bool is_live(int fd, const struct birthplace *place, int64_t deadline_ns)
