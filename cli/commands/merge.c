@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/input/load.h"
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "cli/trace_file.h"
 #include "cli/views/report/head.h"
 #include "shared/base/units.h"
@@ -35,7 +36,7 @@ static bool spares_lanes(const struct build *build, char *const *inputs, const c
     if (!has_imported_part(build))
         return true;
     for (; *inputs; inputs++)
-        if (load_would_read(*inputs, output))
+        if (!overwrite_check(output, *inputs, err))
             return error_set(err,
                              "'%s' is an input, and a merge leaves out the lanes of imported "
                              "kernel traces: give -o another file",

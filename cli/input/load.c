@@ -135,20 +135,6 @@ static bool is_folder(const char *path)
     return strcmp(path, "-") != 0 && path_is_folder(path);
 }
 
-bool load_would_read(const char *path, const char *file)
-{
-    struct listing listing = {0};
-    struct error ignored;
-    bool found = path_is_same_file(strcmp(path, "-") == 0 ? "/dev/stdin" : path, file);
-
-    if (is_folder(path))
-        listing_add_folder(&listing, path, &ignored);
-    for (size_t i = 0; i < listing.traces.count; i++)
-        found = found || path_is_same_file(listing.traces.items[i].path, file);
-    listing_free(&listing);
-    return found;
-}
-
 bool load_merged(const char *const *paths, size_t count, struct build *build, struct error *err)
 {
     struct inputs inputs = {0};

@@ -18,5 +18,3 @@ bool load_merged(const char *const *paths, size_t count, struct build *build, st
 
 /* Whether that file would be read as a journal. */
 bool load_finds_journal(const char *path);
-/* Whether loading `path` reads `file`, by whatever name. */
-bool load_would_read(const char *path, const char *file);

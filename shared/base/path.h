@@ -9,9 +9,8 @@
 /* What follows the last slash. */
 const char *path_base(const char *path);
 bool path_has_suffix(const char *path, const char *suffix);
-/* Both follow links, and are false if a path does not exist. */
+/* It follows links. */
 bool path_is_folder(const char *path);
-bool path_is_same_file(const char *path, const char *other);
 /* Replaces `out` with `path` joined to `folder` (if relative and `folder` is not NULL), without
  * ".", ".." and doubled slashes. It goes by the text alone and follows no links. */
 void path_resolve(struct buffer *out, const char *folder, const char *path);

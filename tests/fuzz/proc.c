@@ -35,11 +35,10 @@ static struct system_state parse_system(const char *text)
 static void fuzz_machine(const char *earlier, const char *later)
 {
     struct emitter emitter = {&(struct counter_sink){check_value, NULL}, "system", 0.1};
-    struct machine_options options = {.page_size = 4096, .extended = true};
     struct system_state before = parse_system(earlier), now = parse_system(later);
     struct network network = {0};
 
-    system_counters_emit(&emitter, &options, &before, &now);
+    system_counters_emit(&emitter, 4096, true, &before, &now);
     network_sample(&network, earlier, &emitter);
     network_sample(&network, later, &emitter);
     network_free(&network);

@@ -1,3 +1,4 @@
+#include "shared/base/json_value.h"
 #include "shared/base/path.h"
 #include "shared/base/pool.h"
 #include "shared/base/text.h"
@@ -77,4 +78,22 @@ TEST(equal_texts_are_interned_once)
     CU_ASSERT_PTR_NOT_EQUAL(pool_intern(&pool, "cc"), first);
     CHECK_INT((uintptr_t)pool_alloc(&pool, 1, 8) % 8, 0);
     pool_free(&pool);
+}
+
+TEST(a_json_string_is_the_same_whether_copied_or_escaped)
+{
+    struct buffer ours = {0};
+
+    for (int byte = 1; byte <= UINT8_MAX; byte++) {
+        char text[] = {'a', (char)byte, '\0'};
+        json_t *string = json_string(byte < 0x80 ? text : "a\xef\xbf\xbd");
+        char *expected = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+
+        buffer_truncate(&ours, 0);
+        json_add_string(&ours, text, JSON_ENSURE_ASCII);
+        CU_ASSERT_STRING_EQUAL(buffer_text(&ours), expected);
+        free(expected);
+        json_decref(string);
+    }
+    buffer_free(&ours);
 }
