@@ -195,5 +195,8 @@ const void *symbols_find(const char *name)
 
 void symbols_at_fork(void (*before)(void), void (*in_child)(void))
 {
-    NEXT_AS(register_at_fork, "__register_atfork", NULL)(before, NULL, in_child, NULL);
+    __typeof__(&register_at_fork) add = NEXT_AS(register_at_fork, "__register_atfork", NULL);
+
+    if (add)
+        add(before, NULL, in_child, NULL);
 }

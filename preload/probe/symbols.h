@@ -33,5 +33,5 @@ void symbols_visit_libraries(void (*visit)(const char *path));
 /* The head of the loader's list, which is the program; NULL if unknown. */
 const struct link_map *symbols_first_object(void);
 bool symbols_libc_is_glibc(void);
-/* pthread_atfork, which is not in libc.so itself. For glibc only. */
+/* pthread_atfork, which is not in libc.so itself. Does nothing under musl. */
 void symbols_at_fork(void (*before)(void), void (*in_child)(void));

@@ -135,8 +135,10 @@ static void loads(void)
 
 static void *watch_environment(void *own)
 {
-    for (;;)
-        REQUIRE(__atomic_load_n(&environ, __ATOMIC_RELAXED) == own);
+    while (__atomic_load_n(&environ, __ATOMIC_RELAXED) == own)
+        continue;
+    REQUIRE(!"environ stays");
+    return NULL;
 }
 
 static void fail_to_exec(void)
