@@ -137,8 +137,8 @@ static void *watch_environment(void *own)
 {
     while (__atomic_load_n(&environ, __ATOMIC_RELAXED) == own)
         continue;
-    REQUIRE(!"environ stays");
-    return NULL;
+    fputs("environ has moved\n", stderr);
+    _exit(1);
 }
 
 static void fail_to_exec(void)
