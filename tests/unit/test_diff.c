@@ -3,6 +3,8 @@
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 
+#include <string.h>
+
 enum {
     MAKE_PID = 4711
 };
@@ -256,6 +258,38 @@ TEST(a_subshell_goes_by_its_first_command_whichever_starts_sooner)
     compare(&pair);
     CHECK_TEXT(pair.diff.old.keys.keys[0], "$ sed p");
     CHECK_TEXT(pair.diff.new.keys.keys[0], "$ sed p");
+    check_changes(&pair, "");
+}
+
+static uint32_t add_process(struct build *build, uint32_t parent, const char *command, int32_t pid)
+{
+    uint32_t index = (uint32_t)build->programs.count;
+    struct program *program = add_program(build, parent, index, US_PER_S - index, command);
+
+    program->pid = pid;
+    program->forked = strcmp(command, "sh") == 0;
+    return index;
+}
+
+/* `(hostname) | sed 1q`, in which either program may be forked first. */
+static void add_nested_pipeline(struct build *build, int32_t hostname_pid, int32_t sed_pid)
+{
+    uint32_t outer = add_process(build, 0, "sh", 10), inner = add_process(build, outer, "sh", 11);
+
+    add_process(build, inner, "hostname", hostname_pid);
+    add_process(build, outer, "sed 1q", sed_pid);
+}
+
+TEST(a_subshell_in_a_pipeline_speaks_first_though_its_command_forks_last)
+{
+    struct pair pair;
+
+    start_pair(&pair);
+    add_nested_pipeline(&pair.old, 12, 13);
+    add_nested_pipeline(&pair.new, 13, 12);
+    compare(&pair);
+    CHECK_TEXT(pair.diff.old.keys.keys[0], "$ hostname");
+    CHECK_TEXT(pair.diff.new.keys.keys[0], "$ hostname");
     check_changes(&pair, "");
 }
 

@@ -42,26 +42,29 @@ static const struct program *commander(const struct step_keys *keys, uint32_t st
 }
 
 /* A subshell has its parent's words, so the first command that it starts speaks for it. The parts
- * of a pipeline race to exec, but get their pids in order. */
+ * of a pipeline race to exec, and so do their children, but one shell's get their pids in order. */
 static uint32_t *find_commanders(const struct step_keys *keys, struct pool *pool)
 {
     const struct steps *steps = keys->steps;
     uint32_t *commanders = pool_alloc(pool, steps->count, sizeof *commanders);
+    /* For a subshell: its first child that leads to a command, or 0, which is no one's child. */
+    uint32_t *first_child = mem_alloc(keys->build->programs.count, sizeof *first_child);
 
-    for (size_t i = 0; i < steps->count; i++)
-        commanders[i] = steps->items[i].first;
-    for (uint32_t i = 0; i < keys->build->programs.count; i++) {
+    for (uint32_t i = (uint32_t)keys->build->programs.count; i-- > 0;) {
         const struct program *program = program_at(keys, i);
-        uint32_t step = steps->of_program[i];
+        uint32_t parent = program->parent;
 
-        if (step == NO_STEP || program->forked ||
-            !program_at(keys, steps->items[step].first)->forked)
+        if (parent == NO_PROGRAM || !program_at(keys, parent)->forked ||
+            steps->of_program[parent] != steps->of_program[i] ||
+            (program->forked && !first_child[i]))
             continue;
-
-        const struct program *best = program_at(keys, commanders[step]);
-        if (best->forked || program->pid < best->pid)
-            commanders[step] = i;
+        if (!first_child[parent] || program->pid <= program_at(keys, first_child[parent])->pid)
+            first_child[parent] = i;
     }
+    for (size_t i = 0; i < steps->count; i++)
+        for (commanders[i] = steps->items[i].first; first_child[commanders[i]];)
+            commanders[i] = first_child[commanders[i]];
+    free(first_child);
     return commanders;
 }
 
