@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     OPTION_INPUT,
@@ -20,18 +19,6 @@ static const struct option_spec options[] = {
                       .variable = NULL},
     {0},
 };
-
-/* Before the input is read, which may take long and may not be possible again. */
-static bool prepare_folder(const char *folder, struct error *err)
-{
-    char *inside = mem_printf("%s/.", folder);
-    bool ready = path_make_parents(inside, 0777, err);
-
-    if (ready && access(inside, W_OK) != 0)
-        ready = error_from_errno(err, "cannot write in '%s'", folder);
-    free(inside);
-    return ready;
-}
 
 static bool read_spans(const char *input, struct spans_output *output, struct error *err)
 {
@@ -91,7 +78,7 @@ static int run_spans(const struct arguments *arguments, struct error *err)
     }
 
     bool written = scheduler_map_read(arguments->operands[0], &map, err) &&
-                   prepare_folder(folder, err) && write_spans(input, &map, folder, err);
+                   path_make_folder(folder, err) && write_spans(input, &map, folder, err);
     scheduler_map_free(&map);
     return written ? STATUS_OK : STATUS_FAILED;
 }

@@ -38,14 +38,12 @@ static bool is_request_file(const char *name)
 
 bool otlp_requests_prepare_folder(const char *folder, struct error *err)
 {
-    char *inside = mem_printf("%s/.", folder);
-    bool done = path_make_parents(inside, 0777, err);
-
-    free(inside);
-    if (!done)
+    if (!path_make_folder(folder, err))
         return false;
 
     DIR *listing = opendir(folder);
+    bool done = true;
+
     if (!listing)
         return error_from_errno(err, "cannot list '%s'", folder);
     for (struct dirent *entry; done && (entry = readdir(listing));)

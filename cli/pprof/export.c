@@ -195,10 +195,7 @@ static bool write_heap(const struct selection *selection, const struct export_re
 bool export_write(const struct selection *selection, const struct export_request *request,
                   struct error *err)
 {
-    char *inside = mem_printf("%s/.", request->folder);
-    bool made = path_make_parents(inside, 0777, err);
-
-    free(inside);
-    return made && (!has_cpu_samples(selection) || write_cpu(selection, request, err)) &&
+    return path_make_folder(request->folder, err) &&
+           (!has_cpu_samples(selection) || write_cpu(selection, request, err)) &&
            (!has_allocations(selection) || write_heap(selection, request, err));
 }

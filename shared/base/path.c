@@ -1,7 +1,10 @@
 #include "shared/base/path.h"
 
+#include "shared/base/memory.h"
+
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,4 +103,15 @@ bool path_make_parents(const char *path, unsigned mode, struct error *err)
         folder[i] = '/';
     }
     return true;
+}
+
+bool path_make_folder(const char *folder, struct error *err)
+{
+    char *inside = mem_printf("%s/.", folder);
+    bool made = path_make_parents(inside, 0777, err);
+
+    if (made && access(inside, W_OK) != 0)
+        made = error_from_errno(err, "cannot write in '%s'", folder);
+    free(inside);
+    return made;
 }

@@ -18,3 +18,5 @@ void path_resolve(struct buffer *out, const char *folder, const char *path);
 bool path_make_absolute(const char *path, char absolute[PATH_MAX]);
 /* Makes every missing folder above `path`, with the given mode. Does not allocate. */
 bool path_make_parents(const char *path, unsigned mode, struct error *err);
+/* Makes a folder for the user's output, and those above it. */
+bool path_make_folder(const char *folder, struct error *err);
