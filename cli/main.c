@@ -1,8 +1,8 @@
 /* The entry point of proctrace, and of proctrace-run, which is a link to it. */
 #include "cli/arguments.h"
 #include "cli/help.h"
-#include "cli/message.h"
 #include "cli/spelling.h"
+#include "cli/support/message.h"
 #include "shared/base/path.h"
 
 #include <stdio.h>

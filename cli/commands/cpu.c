@@ -2,11 +2,11 @@
 #include "cli/kernel/cpu.h"
 #include "cli/analysis/cpu/cpu_of_build.h"
 #include "cli/arguments.h"
-#include "cli/destination.h"
 #include "cli/input/load.h"
 #include "cli/kernel/input.h"
-#include "cli/message.h"
-#include "cli/progress_line.h"
+#include "cli/output/destination.h"
+#include "cli/support/message.h"
+#include "cli/support/progress_line.h"
 #include "cli/views/cpu_chart.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* proctrace diff: what got slower or bigger between two builds. */
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/input/load.h"
-#include "cli/message.h"
-#include "cli/overwrite.h"
+#include "cli/output/destination.h"
+#include "cli/output/overwrite.h"
+#include "cli/support/message.h"
 #include "cli/views/diff_view.h"
 
 #include <math.h>

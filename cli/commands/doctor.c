@@ -1,9 +1,9 @@
 /* proctrace doctor: traces a tiny build, and says what works on this machine. */
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/doctor/examine.h"
 #include "cli/doctor/tiny_build.h"
 #include "cli/doctor/view.h"
+#include "cli/output/destination.h"
 
 enum {
     OPTION_FORMAT

@@ -1,6 +1,6 @@
 /* proctrace env: the shell lines that switch automatic tracing on. */
 #include "cli/command.h"
-#include "cli/install.h"
+#include "cli/support/install.h"
 #include "shared/base/path.h"
 #include "shared/base/text.h"
 #include "shared/session/folder.h"

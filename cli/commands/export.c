@@ -1,11 +1,11 @@
 /* proctrace export: a trace for the systems that keep a history of builds. */
 #include "cli/arguments.h"
-#include "cli/destination.h"
 #include "cli/export/csv.h"
 #include "cli/export/otlp.h"
 #include "cli/input/load.h"
-#include "cli/message.h"
-#include "cli/overwrite.h"
+#include "cli/output/destination.h"
+#include "cli/output/overwrite.h"
+#include "cli/support/message.h"
 #include "shared/base/path.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "cli/command.h"
 #include "cli/kernel/import/importer.h"
 #include "cli/kernel/input.h"
-#include "cli/message.h"
-#include "cli/overwrite.h"
-#include "cli/progress_line.h"
+#include "cli/output/overwrite.h"
+#include "cli/support/message.h"
+#include "cli/support/progress_line.h"
 #include "shared/base/path.h"
 #include "shared/session/output.h"
 

@@ -1,9 +1,9 @@
 /* proctrace merge: puts several traces on one timeline. */
 #include "cli/command.h"
 #include "cli/input/load.h"
-#include "cli/message.h"
-#include "cli/overwrite.h"
-#include "cli/trace_file.h"
+#include "cli/output/overwrite.h"
+#include "cli/output/trace_file.h"
+#include "cli/support/message.h"
 #include "cli/views/report/head.h"
 #include "shared/base/units.h"
 #include "shared/session/output.h"

@@ -1,9 +1,9 @@
 /* proctrace open: shows a trace in the Perfetto UI. */
 #include "cli/arguments.h"
 #include "cli/input/load.h"
-#include "cli/message.h"
 #include "cli/server/browser.h"
 #include "cli/server/server.h"
+#include "cli/support/message.h"
 #include "shared/base/path.h"
 #include "shared/trace/writer.h"
 

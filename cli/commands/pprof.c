@@ -1,9 +1,9 @@
 /* proctrace pprof: a trace's call stacks, as profiles for pprof and flame graph tools. */
 #include "cli/arguments.h"
-#include "cli/function_names.h"
 #include "cli/input/load.h"
-#include "cli/message.h"
 #include "cli/pprof/export.h"
+#include "cli/support/message.h"
+#include "cli/symbols/function_names.h"
 
 #define DEFAULT_FOLDER "proctrace-pprof"
 

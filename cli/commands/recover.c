@@ -1,6 +1,6 @@
 /* proctrace recover: finishes the traces of killed builds. */
 #include "cli/command.h"
-#include "cli/message.h"
+#include "cli/support/message.h"
 #include "shared/base/text.h"
 #include "shared/session/recovery.h"
 

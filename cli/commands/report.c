@@ -1,9 +1,9 @@
 /* proctrace report: where a build's time and memory went, and what to do about it. */
 #include "cli/arguments.h"
-#include "cli/destination.h"
-#include "cli/function_names.h"
 #include "cli/input/load.h"
-#include "cli/overwrite.h"
+#include "cli/output/destination.h"
+#include "cli/output/overwrite.h"
+#include "cli/symbols/function_names.h"
 #include "cli/views/page/page.h"
 #include "cli/views/report/report_document.h"
 #include "cli/views/report/report_json.h"

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/kernel/input.h"
 #include "cli/kernel/spans/output.h"
-#include "cli/message.h"
-#include "cli/progress_line.h"
+#include "cli/support/message.h"
+#include "cli/support/progress_line.h"
 #include "shared/base/path.h"
 
 #include <inttypes.h>

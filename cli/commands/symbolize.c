@@ -3,10 +3,10 @@
 #include "cli/command.h"
 #include "cli/input/listing.h"
 #include "cli/input/load.h"
-#include "cli/message.h"
-#include "cli/progress_line.h"
+#include "cli/output/trace_file.h"
+#include "cli/support/message.h"
+#include "cli/support/progress_line.h"
 #include "cli/symbols/library/debuginfod.h"
-#include "cli/trace_file.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "cli/views/whatif_view.h"
 
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/input/load.h"
-#include "cli/overwrite.h"
+#include "cli/output/destination.h"
+#include "cli/output/overwrite.h"
 
 #include <ctype.h>
 #include <stdlib.h>

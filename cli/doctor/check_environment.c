@@ -2,7 +2,7 @@
 #include "cli/doctor/checks.h"
 
 #include "cli/doctor/child.h"
-#include "cli/install.h"
+#include "cli/support/install.h"
 #include "shared/bare/child_env.h"
 #include "shared/base/path.h"
 #include "shared/session/settings.h"

@@ -3,8 +3,8 @@
 
 #include "cli/doctor/child.h"
 #include "cli/doctor/scratch.h"
-#include "cli/install.h"
 #include "cli/kernel/ctf_folder.h"
+#include "cli/support/install.h"
 #include "cli/symbols/symbolize.h"
 #include "preload/sampler/sampler.h"
 #include "preload/writer/writer.h"

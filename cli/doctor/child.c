@@ -1,6 +1,6 @@
 #include "cli/doctor/child.h"
 
-#include "cli/install.h"
+#include "cli/support/install.h"
 #include "shared/bare/chars.h"
 #include "shared/base/clock.h"
 

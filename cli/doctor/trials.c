@@ -5,7 +5,7 @@
 #include "cli/doctor/tiny_build.h"
 #include "cli/input/listing.h"
 #include "cli/input/reader.h"
-#include "cli/install.h"
+#include "cli/support/install.h"
 #include "shared/bare/sys.h"
 #include "shared/base/path.h"
 

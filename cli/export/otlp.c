@@ -1,7 +1,7 @@
 #include "cli/export/otlp.h"
 
 #include "cli/export/otlp_attributes.h"
-#include "cli/message.h"
+#include "cli/support/message.h"
 #include "shared/base/hash.h"
 
 #include <stdlib.h>

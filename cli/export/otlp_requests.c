@@ -1,6 +1,6 @@
 #include "cli/export/otlp_requests.h"
 
-#include "cli/destination.h"
+#include "cli/output/destination.h"
 #include "shared/bare/chars.h"
 #include "shared/base/path.h"
 

@@ -1,7 +1,7 @@
 #include "cli/kernel/ctf_folder.h"
 
-#include "cli/install.h"
 #include "cli/kernel/ctf/reader.h"
+#include "cli/support/install.h"
 #include "shared/base/hash.h"
 #include "shared/base/pool.h"
 

@@ -1,6 +1,6 @@
 #include "cli/launcher/root.h"
 
-#include "cli/install.h"
+#include "cli/support/install.h"
 #include "shared/bare/child_env.h"
 #include "shared/bare/draft.h"
 #include "shared/bare/measure.h"

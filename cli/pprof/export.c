@@ -1,9 +1,9 @@
 #include "cli/pprof/export.h"
 
-#include "cli/message.h"
+#include "cli/output/whole_file.h"
 #include "cli/pprof/encode.h"
 #include "cli/pprof/folded.h"
-#include "cli/whole_file.h"
+#include "cli/support/message.h"
 #include "shared/bare/chars.h"
 #include "shared/base/path.h"
 #include "shared/base/text.h"

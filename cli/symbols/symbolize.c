@@ -1,6 +1,6 @@
 #include "cli/symbols/symbolize.h"
 
-#include "cli/install.h"
+#include "cli/support/install.h"
 #include "cli/symbols/library/lookup.h"
 
 #include <stdlib.h>

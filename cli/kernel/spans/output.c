@@ -1,6 +1,6 @@
 #include "cli/kernel/spans/output.h"
 
-#include "cli/whole_file.h"
+#include "cli/output/whole_file.h"
 #include "shared/base/json_value.h"
 
 #include <inttypes.h>

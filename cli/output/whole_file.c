@@ -1,4 +1,4 @@
-#include "cli/whole_file.h"
+#include "cli/output/whole_file.h"
 
 #include "shared/base/memory.h"
 #include "shared/base/path.h"

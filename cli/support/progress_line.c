@@ -1,4 +1,4 @@
-#include "cli/progress_line.h"
+#include "cli/support/progress_line.h"
 
 #include "shared/base/clock.h"
 

@@ -1,4 +1,4 @@
-#include "cli/overwrite.h"
+#include "cli/output/overwrite.h"
 
 #include "cli/input/listing.h"
 #include "cli/input/reader.h"

@@ -1,4 +1,4 @@
-#include "cli/install.h"
+#include "cli/support/install.h"
 
 #include "shared/bare/child_env.h"
 #include "shared/base/hash.h"

@@ -1,4 +1,4 @@
-#include "cli/destination.h"
+#include "cli/output/destination.h"
 
 #include "shared/base/path.h"
 

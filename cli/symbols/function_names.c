@@ -1,6 +1,6 @@
-#include "cli/function_names.h"
+#include "cli/symbols/function_names.h"
 
-#include "cli/progress_line.h"
+#include "cli/support/progress_line.h"
 #include "cli/symbols/symbolize.h"
 
 #include <stdlib.h>

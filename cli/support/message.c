@@ -1,4 +1,4 @@
-#include "cli/message.h"
+#include "cli/support/message.h"
 
 #include "shared/base/text.h"
 #include "shared/model/build.h"

@@ -1,7 +1,7 @@
-#include "cli/trace_file.h"
+#include "cli/output/trace_file.h"
 
-#include "cli/message.h"
-#include "cli/progress_line.h"
+#include "cli/support/message.h"
+#include "cli/support/progress_line.h"
 #include "shared/session/output.h"
 
 #include <fcntl.h>
