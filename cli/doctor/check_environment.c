@@ -4,6 +4,7 @@
 #include "cli/doctor/child.h"
 #include "cli/support/install.h"
 #include "shared/bare/child_env.h"
+#include "shared/bare/variables.h"
 #include "shared/base/path.h"
 #include "shared/session/settings.h"
 
@@ -100,8 +101,7 @@ static bool is_absolute(const char *value, struct error *err)
 
 static bool has_only_names(const char *value, struct error *err)
 {
-    return (!strchr(value, '/') && !strstr(value, ", ") && !strstr(value, " ,")) ||
-           error_set(err, "'%s' must be names without folders, parted by commas alone", value);
+    return !strchr(value, '/') || error_set(err, "'%s' must be names without folders", value);
 }
 
 static bool has_only_pairs(const char *value, struct error *err)
@@ -148,16 +148,16 @@ static const struct {
 } rules[] = {
     {"PROCTRACE_DISABLE", leaves_tracing_on, HEALTH_BROKEN, "unset PROCTRACE_DISABLE"},
     {"PROCTRACE_DISABLE", is_zero_or_one, HEALTH_LIMITED, "set it to 1, or unset it"},
-    {"PROCTRACE_INTERVAL", accepts_interval, HEALTH_BROKEN, MEND_VARIABLE},
-    {"PROCTRACE_CPU_PROFILE", accepts_cpu_rate, HEALTH_BROKEN, MEND_VARIABLE},
-    {"PROCTRACE_HEAP_PROFILE", accepts_heap_period, HEALTH_BROKEN, MEND_VARIABLE},
-    {"PROCTRACE_PROFILE_ONLY", accepts_programs, HEALTH_BROKEN, MEND_VARIABLE},
-    {"PROCTRACE_PROFILE_DURATION", accepts_duration, HEALTH_BROKEN, MEND_VARIABLE},
-    {"PROCTRACE_NO_FILES", leaves_files_on, HEALTH_LIMITED, "unset PROCTRACE_NO_FILES"},
+    {VARIABLE_INTERVAL, accepts_interval, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_CPU_PROFILE, accepts_cpu_rate, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_HEAP_PROFILE, accepts_heap_period, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_PROFILE_ONLY, accepts_programs, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_PROFILE_DURATION, accepts_duration, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_NO_FILES, leaves_files_on, HEALTH_LIMITED, "unset PROCTRACE_NO_FILES"},
     {"PROCTRACE_DIR", is_absolute, HEALTH_LIMITED, "give it an absolute path"},
     {"PROCTRACE_ROOTS", has_only_names, HEALTH_LIMITED, MEND_VARIABLE},
-    {"PROCTRACE_METADATA", has_only_pairs, HEALTH_LIMITED, MEND_VARIABLE},
-    {"PROCTRACE_OUTPUT", can_be_written, HEALTH_LIMITED, MEND_VARIABLE},
+    {VARIABLE_METADATA, has_only_pairs, HEALTH_LIMITED, MEND_VARIABLE},
+    {VARIABLE_OUTPUT, can_be_written, HEALTH_LIMITED, MEND_VARIABLE},
     {"PROCTRACE_LOG", can_be_written, HEALTH_LIMITED, MEND_VARIABLE},
     {TICKET_VARIABLE, allows_new_traces, HEALTH_LIMITED, "unset " TICKET_VARIABLE},
 };

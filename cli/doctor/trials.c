@@ -7,6 +7,7 @@
 #include "cli/input/reader.h"
 #include "cli/support/install.h"
 #include "shared/bare/sys.h"
+#include "shared/bare/variables.h"
 #include "shared/base/path.h"
 
 #include <stdlib.h>
@@ -53,12 +54,12 @@ static bool start_build(const void *context, struct error *err)
     /* Whatever goes wrong, no journal may fall back to a folder of the user's. */
     setenv("XDG_STATE_HOME", launch->folder, true);
     setenv("TMPDIR", launch->folder, true);
-    setenv("PROCTRACE_INTERVAL", "0.01", true);
+    setenv(VARIABLE_INTERVAL, "0.01", true);
     if (launch->kind == TRIAL_AUTOMATIC)
         return start_automatic(launch, err);
     if (launch->kind == TRIAL_PROFILED) {
-        setenv("PROCTRACE_CPU_PROFILE", "1000", true);
-        setenv("PROCTRACE_HEAP_PROFILE", "1024", true);
+        setenv(VARIABLE_CPU_PROFILE, "1000", true);
+        setenv(VARIABLE_HEAP_PROFILE, "1024", true);
     }
     return execute((const char *[]){launch->trials->program, "run", "--quiet", "--output",
                                     launch->trace, launch->root, TINY_ARGUMENT, NULL},

@@ -222,7 +222,7 @@ def test_a_bad_variable_is_judged_as_the_launcher_takes_it(box, expect, variable
 
 def test_every_bad_variable_is_named(box, expect):
     values = {"HEAP_PROFILE": "1k", "PROFILE_ONLY": "/bin/cc", "PROFILE_DURATION": "-1",
-              "NO_FILES": "1", "DIR": "traces", "ROOTS": "make, ninja", "METADATA": "a:b,c",
+              "NO_FILES": "1", "DIR": "traces", "ROOTS": "bin/make", "METADATA": "a:b,c",
               "OUTPUT": "/dev/null/t.json", "LOG": "."}
     env = {f"PROCTRACE_{name}": value for name, value in values.items()}
     notes = expect({"environment": "broken: "}, env=env, status=1)["environment"]["notes"]
@@ -237,7 +237,7 @@ def test_good_variables_and_the_users_traces_are_left_alone(box, expect):
     expect({"environment": "ok: automatic tracing is on"}, env={
         "LD_PRELOAD": LIBRARY, "PROCTRACE_OUTPUT": "new/t.json", "PROCTRACE_LOG": "log",
         "PROCTRACE_INTERVAL": "60", "PROCTRACE_CPU_PROFILE": "0", "PROCTRACE_DISABLE": "0",
-        "PROCTRACE_METADATA": "a:b,c:d", "PROCTRACE_ROOTS": "+tup",
+        "PROCTRACE_METADATA": "a:b,c:d", "PROCTRACE_ROOTS": "+tup, redo",
         "PROCTRACE_PROFILE_ONLY": "cc1",
     })
     assert {path: path.read_bytes() for path in before} == before
