@@ -101,7 +101,8 @@ static bool is_absolute(const char *value, struct error *err)
 
 static bool has_only_names(const char *value, struct error *err)
 {
-    return !strchr(value, '/') || error_set(err, "'%s' must be names without folders", value);
+    return (!strchr(value, '/') && !strstr(value, " ,")) ||
+           error_set(err, "'%s' must be names with no folder, and no space before a comma", value);
 }
 
 static bool has_only_pairs(const char *value, struct error *err)
