@@ -1,6 +1,7 @@
 """Fixtures for the end-to-end tests. PROCTRACE_BUILD names the build under test."""
 
 import functools
+import signal
 import sys
 from pathlib import Path
 
@@ -10,6 +11,11 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "scripts"))
 pytest.register_assert_rewrite("support")
 
 from support import Sandbox, compile_program  # noqa: E402
+
+# Under nohup or a script's `&` these are ignored, which the commands under test would inherit.
+for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture
