@@ -64,6 +64,8 @@ bench: all
 
 CODE_FOLDERS := cli preload scripts shared tests
 LINT_C ?= $(shell find $(CODE_FOLDERS) -name '*.[ch]' 2>/dev/null)
+# How many states the static analyzer explores in a function. Its own 225000 takes five times as long.
+LINT_DEPTH ?= 20000
 scripts_for = $(shell grep -rlIE '^.!/.*$(1)$$' .ci scripts tests)
 PYTHON_COMMANDS = $(call scripts_for,python3)
 
@@ -77,7 +79,8 @@ $(BUILD)/obj/lint/%.passed: %.c .clang-tidy Makefile
 	@mkdir -p $(@D)
 	gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $(@:.passed=.d) -S $< -o /dev/null
 	clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<
-	clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(LINT_DEPTH)
 	@touch $@
 
 lint-format:
