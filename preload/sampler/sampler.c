@@ -2,6 +2,7 @@
 #include "preload/sampler/sampler.h"
 
 #include "preload/sampler/automatic.h"
+#include "preload/sampler/disguise.h"
 #include "preload/sampler/futex.h"
 #include "preload/sampler/work.h"
 #include "shared/session/log.h"
@@ -98,6 +99,8 @@ static void start_thread(void)
 
     if (sampler.exists || sampler.over)
         return;
+
+    bool disguises = disguise_is_wanted();
     atomic_store(&sampler.work.order, ORDER_STARTING);
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_size());
@@ -109,6 +112,8 @@ static void start_thread(void)
         join_thread();
     if (!sampler.exists)
         log_line("the sampler thread cannot run here");
+    if (disguises)
+        disguise_set(true);
 }
 
 static void park(void)
@@ -118,6 +123,7 @@ static void park(void)
     enter(&visit);
     sampler.parked++;
     if (sampler.exists && !sampler.over) {
+        disguise_set(false);
         futex_set(&sampler.work.order, ORDER_LEAVE);
         join_thread();
     }
@@ -182,6 +188,7 @@ static void finish(bool may_live)
 
     enter(&visit);
     if (!sampler.over && sampler.exists) {
+        disguise_set(false);
         futex_set(&sampler.work.order, order);
         sampler.over = !futex_await_change(&sampler.work.order, order, finish_deadline_ns());
         if (sampler.over)

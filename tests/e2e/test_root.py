@@ -3,6 +3,7 @@
 import datetime
 import os
 import platform
+import shutil
 from pathlib import Path
 
 import pytest
@@ -122,3 +123,12 @@ def test_recover_finishes_a_killed_build(box, act):
     assert trace.summary["complete"] is False
     assert trace.one("true")["exit_code"] == 0
     assert box.journals() == []
+
+
+@pytest.mark.unsanitized
+def test_makes_signal_handler_can_still_allocate(traced, box, program):
+    name, version = platform.libc_ver()
+    if name != "glibc" or tuple(map(int, version.split("."))) < (2, 36):
+        pytest.skip("needs glibc 2.36")
+    make = shutil.copy(program("reenter"), box.dir / "make")
+    assert traced(make).summary["exit_code"] == 0
