@@ -12,23 +12,24 @@ STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),, \
 .PHONY: test e2e sanitize fuzz fuzzers bench format
 .PHONY: lint lint-c lint-format lint-shell lint-python lint-page
 
-# One suite at a time, even under -j, so that their output stays apart.
+# One suite at a time, even under -j, so that their output stays apart. Each end-to-end test runs
+# once: under the sanitizers if it can.
 test: all $(BUILD)/tests/unit
 	$(MAKE) --no-print-directory unit
 	$(MAKE) --no-print-directory sanitize
 	$(MAKE) --no-print-directory fuzz
-	$(MAKE) --no-print-directory e2e
+	$(MAKE) --no-print-directory e2e MARKED=unsanitized
 
 e2e: all
 	PROCTRACE_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/e2e -q -n $(TEST_JOBS) \
-		$(if $(ONLY),-k '$(ONLY)') $(if $(SANITIZE),-m 'not unsanitized')
+		$(if $(ONLY),-k '$(ONLY)') $(if $(MARKED),-m '$(MARKED)')
 
 SANITIZED = --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
 	SANITIZE='$(SANITIZERS) $(STATIC_SANITIZERS)'
 
 sanitize:
 	$(MAKE) $(SANITIZED) unit
-	$(MAKE) $(SANITIZED) e2e
+	$(MAKE) $(SANITIZED) e2e MARKED='not unsanitized'
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in NAME.seeds, if any.
 # The short run is seeded and starts afresh. A timed one is random, and keeps its corpus.
