@@ -9,7 +9,6 @@
 #include "shared/base/path.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define DEFAULT_SERVICE_NAME "build"
 
@@ -63,7 +62,6 @@ static bool check_options_fit(const char *const *values, enum format format, str
 static bool make_plan(const char *const *values, struct plan *plan, struct error *err)
 {
     const char *service = values[OPTION_SERVICE_NAME], *max_bytes = values[OPTION_MAX_BYTES];
-    struct stat info;
 
     *plan = (struct plan){
         .with_header = !values[OPTION_NO_HEADER],
@@ -81,8 +79,7 @@ static bool make_plan(const char *const *values, struct plan *plan, struct error
                          OTLP_LEAST_REQUEST_BYTES, (long long)GIB, max_bytes);
 
     const char *path = plan->destination.path;
-    plan->to_folder =
-        path && (path_has_suffix(path, "/") || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)));
+    plan->to_folder = path && (path_has_suffix(path, "/") || path_is_folder(path));
     return !(plan->destination.format == FORMAT_CSV && plan->to_folder) ||
            error_set(err, "'%s' is a folder: give --output a file for CSV", path);
 }

@@ -9,6 +9,7 @@
 #include "preload/sampler/sampler.h"
 #include "preload/writer/writer.h"
 #include "shared/bare/child_env.h"
+#include "shared/base/timespec.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -81,7 +82,7 @@ static bool add_known_frame(struct profile *profile, struct error *err)
         .path = libc->l_name,
         .build_id = "",
         .file_size = info.st_size,
-        .modified_ns = info.st_mtim.tv_sec * NS_PER_S + info.st_mtim.tv_nsec,
+        .modified_ns = timespec_ns(info.st_mtim),
     };
     *ARRAY_PUSH(&profile->frames) = (struct frame){.address = (uintptr_t)function - libc->l_addr};
     return true;

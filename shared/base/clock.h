@@ -1,7 +1,7 @@
 /* clock: the system's clocks in nanoseconds. */
 #pragma once
 
-#include "shared/base/common.h"
+#include "shared/base/timespec.h"
 
 #include <time.h>
 
@@ -10,7 +10,7 @@ static inline int64_t clock_ns(clockid_t clock)
 {
     struct timespec now;
 
-    return clock_gettime(clock, &now) == 0 ? now.tv_sec * NS_PER_S + now.tv_nsec : UNMEASURED;
+    return clock_gettime(clock, &now) == 0 ? timespec_ns(now) : UNMEASURED;
 }
 
 static inline struct timespec clock_timespec(int64_t ns)
