@@ -1,0 +1,103 @@
+"""Builds a row of toolchains/ three times: twice to judge and compare, and once under strace."""
+
+import json
+import shutil
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from answers.toolchain import Run, Site, Toolchain
+from harness import strace
+from harness.product import LAUNCHER, LIBRARY, PROCTRACE
+from harness.trace import Trace
+from harness.workloads import work_folder
+
+HEADINGS = ("CPU s", "steps", "in steps", "in schedulers", "programs", "strace", "diff")
+CHANGES = ("slower", "faster", "added", "removed", "bigger")
+
+
+def ask(*words: object) -> dict[str, Any]:
+    answer: dict[str, Any] = json.loads(
+        subprocess.check_output([PROCTRACE, *map(str, words), "--format", "json"]))
+    return answer
+
+
+def build(row: Toolchain, site: Site, output: Path) -> Run:
+    command, environment = row.command, site.environment
+    folder, log = site.folder.with_name("automatic"), output.with_suffix(".log")
+    if row.automatic:
+        shutil.rmtree(folder, ignore_errors=True)
+        environment = environment | {"LD_PRELOAD": str(LIBRARY), "PROCTRACE_DIR": str(folder)}
+    else:
+        command = (str(LAUNCHER), "-q", "-o", str(output), "--", *command)
+    row.clean(site)
+    try:
+        # Not a pipe, which a server would keep open.
+        with log.open("w") as printed:
+            status = subprocess.call(command, cwd=site.folder, env=environment,
+                                     stdin=subprocess.DEVNULL, stdout=printed, stderr=printed)
+    finally:
+        row.stop(site)
+    if status:
+        raise RuntimeError(f"the build ended with {status}: see {log}")
+    if row.automatic:
+        left = sorted(folder.glob("*.json")) + sorted(folder.glob("*.journal"))
+        if [path.suffix for path in left] != [".json"]:
+            raise RuntimeError(f"automatic tracing left {[path.name for path in left]}")
+        shutil.move(left[0], output)
+    return Run(site, Trace(output), ask("report", output), log.read_text(errors="replace"))
+
+
+def build_under_strace(row: Toolchain, site: Site, output: Path) -> tuple[list[strace.Exec], Trace]:
+    """strace lasts as long as any server, so the build is over when its trace is there."""
+    log = site.folder.with_name("strace.log")
+    output.unlink(missing_ok=True)
+    row.clean(site)
+    with subprocess.Popen((*strace.strace_prefix(log), LAUNCHER, "-q", "-o", output, "--",
+                           *row.command), cwd=site.folder, env=site.environment,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None and not output.exists():
+                time.sleep(0.05)
+            execs = strace.successful_execs(log)[1:]  # the first is the launcher
+        finally:
+            row.stop(site)
+    return execs, Trace(output)
+
+
+def compare_with_strace(row: Toolchain, execs: list[strace.Exec], trace: Trace) -> list[str]:
+    if row.least_programs == 1:
+        return strace.differences(execs, trace)
+    # Polling sees the file that a process runs, and not the link or script given to exec.
+    expected = Counter(pid for pid, _ in execs)
+    traced = Counter(item["pid"] for item in trace.programs)
+    faults = [f"pid {pid} has a program that strace did not see" for pid in traced - expected]
+    if (expected & traced).total() < row.least_programs * len(execs):
+        faults.append(f"the trace has {len(trace.programs)} of strace's {len(execs)} programs")
+    return faults
+
+
+def check(row: Toolchain, cache: Path, results: Path) -> tuple[list[object], list[str]]:
+    """Returns a cell for each of HEADINGS, and the faults."""
+    first, second, straced = (results / f"{row.name}-{run}.json" for run in (1, 2, "strace"))
+    with work_folder() as (folder, environment):
+        site = Site(folder, environment, cache)
+        row.prepare(site)
+        execs, trace = build_under_strace(row, site, straced)
+        faults = compare_with_strace(row, execs, trace)
+        for output in (first, second):
+            run = build(row, site, output)
+            faults += row.judge(run)
+
+    cpu_s = run.report["cpu_s"]
+    in_steps = sum(step["cpu_s"] for step in run.steps) / cpu_s
+    in_schedulers = sum(item["cpu_s"] for item in run.report.get("schedulers", [])) / cpu_s
+    if in_steps + in_schedulers < row.least_cpu_in_steps:
+        faults.append(f"the report places only {in_steps + in_schedulers:.0%} of the CPU time")
+    diff = ask("diff", first, second)
+    changes = [f"diff: {kind}: {change['name']}" for kind in CHANGES for change in diff[kind]]
+    return [f"{cpu_s:.1f}", len(run.steps), f"{in_steps:.1%}", f"{in_schedulers:.1%}",
+            len(trace.programs), len(execs), len(changes) or "quiet"], faults + changes
