@@ -143,21 +143,27 @@ static uint32_t find_index(const struct symbol_table *table, const char *name, c
     return 0;
 }
 
+static ElfW(Addr) find_in(const struct link_map *object, const char *name, const char *version)
+{
+    struct symbol_table table = table_of(object);
+    uint32_t index = table.symbols && table.strings ? find_index(&table, name, version) : 0;
+
+    if (index == 0)
+        return 0;
+
+    ElfW(Addr) address = table.base + table.symbols[index].st_value;
+    if (ELF64_ST_TYPE(table.symbols[index].st_info) == STT_GNU_IFUNC)
+        return ((ElfW(Addr)(*)(void))address)();
+    return address;
+}
+
 static ElfW(Addr) find_from(const struct link_map *object, const char *name, const char *version)
 {
-    for (; object; object = object->l_next) {
-        struct symbol_table table = table_of(object);
-        uint32_t index = table.symbols && table.strings ? find_index(&table, name, version) : 0;
+    ElfW(Addr) address = 0;
 
-        if (index == 0)
-            continue;
-
-        ElfW(Addr) address = table.base + table.symbols[index].st_value;
-        if (ELF64_ST_TYPE(table.symbols[index].st_info) == STT_GNU_IFUNC)
-            return ((ElfW(Addr)(*)(void))address)();
-        return address;
-    }
-    return 0;
+    for (; object && !address; object = object->l_next)
+        address = find_in(object, name, version);
+    return address;
 }
 
 /* The search ends at libc at the latest, and nothing up to there is ever unloaded. */
@@ -191,6 +197,13 @@ bool symbols_is_wrapped(const char *name)
 const void *symbols_find(const char *name)
 {
     return (const void *)find_from(symbols_first_object(), name, NULL);
+}
+
+const void *symbols_find_in_program(const char *name)
+{
+    const struct link_map *program = symbols_first_object();
+
+    return program ? (const void *)find_in(program, name, NULL) : NULL;
 }
 
 void symbols_at_fork(void (*before)(void), void (*in_child)(void))

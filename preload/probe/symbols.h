@@ -31,6 +31,8 @@ bool symbols_is_wrapped(const char *name);
 /* The address of `name` in the program or any of its libraries; NULL if none. For start-up only,
  * as it also reads libraries that could be unloaded. */
 const void *symbols_find(const char *name);
+/* Likewise in the program alone, at any time. */
+const void *symbols_find_in_program(const char *name);
 /* The path that the probe was loaded by; NULL if unknown. */
 const char *symbols_own_path(void);
 /* Gives the path of each other library. For start-up only. */

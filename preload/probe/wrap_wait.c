@@ -1,5 +1,6 @@
 /* The wait family. The kernel's totals for a child are given out once, to whoever reaps it, so
  * every form asks for them. */
+#include "preload/probe/make_targets.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
@@ -29,8 +30,10 @@ static void restore_cancellation(int type)
 static pid_t record_if_reaped(pid_t child, const int *status, int options,
                               const struct rusage *rusage)
 {
-    if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status)) && probe_is_recording())
+    if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status)) && probe_is_recording()) {
         recorder_note_wait(child, *status, options, rusage);
+        make_targets_note_child(child);
+    }
     return child;
 }
 

@@ -22,6 +22,11 @@ def cmake(generator: str, *options: str) -> Command:
     return ("cmake", "-G", generator, "-B", "out", *options)
 
 
+def meson(*options: str) -> Command:
+    """Unless the compilers are named, Meson puts any ccache or sccache in front of them."""
+    return ("env", "CC=cc", "CXX=c++", "meson", "setup", "out", *options)
+
+
 NINJA = ("ninja", "-C", "out")
 MAKE = ("make", "-C", "out")
 
@@ -66,7 +71,7 @@ PROJECTS = (
     Project("redis-make", "redis", (),
             ("make", "MALLOC=libc", "OPTIMIZATION=-O0", "LUA_DEBUG=yes", "USE_SYSTEMD=no")),
     Project("fribidi-autotools", "fribidi", (("./configure", "CFLAGS=-O1"),), ("make",)),
-    Project("fribidi-meson", "fribidi", (("meson", "setup", "out", "-Ddocs=false"),), NINJA),
+    Project("fribidi-meson", "fribidi", (meson("-Ddocs=false"),), NINJA),
     Project("cjson-cmake-make", "cjson",
             (cmake("Unix Makefiles", "-DENABLE_CUSTOM_COMPILER_FLAGS=OFF"),), MAKE),
     Project("googletest-ninja", "googletest",
@@ -90,7 +95,6 @@ PROJECTS = (
             (("touch", "Makefile.in"),
              ("./configure", "CFLAGS=-O0", "--disable-openssl", "--disable-libevent-regress"),),
             ("make",), held_out=True),
-    Project("jsoncpp-meson", "libjsoncpp", (("meson", "setup", "out", "--buildtype=plain"),),
-            NINJA, held_out=True),
+    Project("jsoncpp-meson", "libjsoncpp", (meson("--buildtype=plain"),), NINJA, held_out=True),
     Project("libdeflate-make", "libdeflate", (), ("make", "all", "test_programs"), held_out=True),
 )

@@ -230,6 +230,7 @@ void assemble_close(struct assembly *assembly)
     stacks_free(&assembly->stacks);
     map_free(&assembly->process_by_pid);
     map_free(&assembly->counter_by_id);
+    map_free(&assembly->target_by_number);
     buffer_free(&assembly->scratch);
     free(assembly->processes.items);
     free(assembly->start_costs_ns.items);

@@ -179,12 +179,55 @@ static void apply_peak(struct assembly *assembly, struct record *record)
         account->peak_bytes = MAX_OF(account->peak_bytes, assembly_bounded(body.peak_bytes));
 }
 
+/* A need that is unknown was lost from the journal. The target then goes too, as it would be wrong.
+ */
+static bool add_needs(struct assembly *assembly, struct record *record, uint64_t make)
+{
+    struct declared *declared = &assembly->build->declared;
+    uint32_t number;
+
+    while (record_take_entry(record, &number, sizeof number)) {
+        uint32_t need = map_get(&assembly->target_by_number, make | number);
+
+        if (need == MAP_ABSENT) {
+            declared->needs.count = declared->targets.items[--declared->targets.count].first_need;
+            return false;
+        }
+        declared_add_need(declared, need);
+    }
+    return true;
+}
+
+static void apply_target(struct assembly *assembly, struct record *record)
+{
+    struct build *build = assembly->build;
+    uint32_t author = arrivals_running_author(assembly, record, 0);
+    uint64_t make = (uint64_t)process_at(assembly, author)->program << 32;
+    const char *name = record_take_text(record);
+    struct target target = JUNCTION;
+    struct record_target body;
+
+    record_read_body(record, &body, sizeof body);
+
+    struct record_process id = {body.child_pid, record->header.origin.self.pid_space};
+    uint32_t child = body.child_pid > 0 ? processes_find(assembly, id) : NO_PROCESS;
+    if (child != NO_PROCESS && process_at(assembly, child)->parent == author &&
+        process_program(assembly, child)) {
+        target.program = (uint32_t)(process_first_program(assembly, child) - build->programs.items);
+        target.name = pool_intern(&build->pool, name);
+    }
+
+    uint32_t index = declared_add_target(&build->declared, target);
+    if (add_needs(assembly, record, make))
+        map_put(&assembly->target_by_number, make | body.number, index);
+}
+
 void child_records_apply(struct assembly *assembly, struct record *record)
 {
     static void (*const handlers[])(struct assembly *, struct record *) = {
         [RECORD_SPAWN] = apply_spawn, [RECORD_WAIT] = apply_wait,
         [RECORD_SHELL] = apply_shell, [RECORD_SHELL_END] = apply_shell_end,
-        [RECORD_PEAK] = apply_peak,
+        [RECORD_PEAK] = apply_peak,   [RECORD_TARGET] = apply_target,
     };
     uint16_t type = record->header.type;
 

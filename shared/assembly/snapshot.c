@@ -35,6 +35,8 @@ static struct build *copy_build(const struct build *original)
     UNSHARE(&build->accesses);
     UNSHARE(&build->source_sets);
     UNSHARE(&build->declared.schedulers);
+    UNSHARE(&build->declared.targets);
+    UNSHARE(&build->declared.needs);
     UNSHARE(&build->warnings);
     UNSHARE(&build->profile.modules);
     UNSHARE(&build->profile.frames);
@@ -80,7 +82,7 @@ void assemble_snapshot(const struct assembly *assembly, struct build *build,
 
     copy->reader = (struct journal_reader){.damaged_bytes = assembly->reader.damaged_bytes -
                                                             assembly->reader.trailing_bytes};
-    copy->process_by_pid = copy->counter_by_id = (struct map){0};
+    copy->process_by_pid = copy->counter_by_id = copy->target_by_number = (struct map){0};
     copy->scratch = (struct buffer){0};
     copy->build = copy_build(assembly->build);
     copy->stacks = copy_stacks(&assembly->stacks);

@@ -111,6 +111,7 @@ struct assembly {
     ARRAY(struct process) processes; /* the first is the root */
     struct map process_by_pid;       /* the latest to have had it */
     struct map counter_by_id;
+    struct map target_by_number; /* and by the program of its make */
     struct file_tracking files;
     struct stacks stacks;
     struct buffer scratch;

@@ -49,6 +49,8 @@ enum record_type {
     RECORD_SOURCE = 27,
     /* By a scheduler or the root, after its start. Tail: the variable that gave `jobs`. */
     RECORD_SCHEDULER = 28,
+    /* By GNU make. Tail: the target's name, then the 32-bit number of each target that it needs. */
+    RECORD_TARGET = 40,
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */
@@ -192,6 +194,11 @@ struct record_scheduler {
     int32_t jobs;         /* from its variables; 0 if none; if negative, so many fewer than cores */
     uint32_t jobserver;   /* enum jobserver_kind */
     uint32_t limits_load; /* its variables hold -l */
+};
+
+struct record_target {
+    uint32_t number;   /* from 1, in each run of make */
+    int32_t child_pid; /* that ran for it and has been reaped; 0 for a junction */
 };
 
 struct record_counter {

@@ -26,10 +26,11 @@ const struct scheduler_facts *declared_find_scheduler(const struct declared *dec
                    compare_schedulers);
 }
 
-uint32_t declared_add_target(struct declared *declared, uint32_t program, uint32_t pool)
+uint32_t declared_add_target(struct declared *declared, struct target target)
 {
-    *ARRAY_PUSH(&declared->targets) =
-        (struct target){program, pool, .first_need = (uint32_t)declared->needs.count};
+    target.first_need = (uint32_t)declared->needs.count;
+    target.need_count = 0;
+    *ARRAY_PUSH(&declared->targets) = target;
     return (uint32_t)declared->targets.count - 1;
 }
 
@@ -90,14 +91,16 @@ static void append_targets(struct declared *declared, const struct declared *par
         copies[i] = NO_TARGET;
         if (program != NO_PROGRAM)
             copies[i] = declared_add_target(
-                declared, program, copy_pool(declared, part, target->pool, &pool_copies, pool));
+                declared, (struct target){
+                              program, copy_pool(declared, part, target->pool, &pool_copies, pool),
+                              .name = pool_intern(pool, target->name)});
         for (uint32_t at = 0; at < target->need_count; at++) {
             uint32_t need = copies[part->needs.items[target->first_need + at]];
 
             if (need == NO_TARGET)
                 continue;
             if (copies[i] == NO_TARGET)
-                copies[i] = declared_add_target(declared, NO_PROGRAM, NO_JOB_POOL);
+                copies[i] = declared_add_target(declared, JUNCTION);
             declared_add_need(declared, need);
         }
     }

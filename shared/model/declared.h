@@ -57,8 +57,11 @@ struct job_pool {
 struct target {
     uint32_t program; /* the scheduler's child that made it; NO_PROGRAM for a junction */
     uint32_t pool;    /* an index in `pools`, or NO_JOB_POOL */
+    const char *name; /* the build tool's word for it, such as its first output; or NULL */
     uint32_t first_need, need_count; /* in `needs` */
 };
+
+#define JUNCTION ((struct target){NO_PROGRAM, .pool = NO_JOB_POOL})
 
 struct declared {
     ARRAY(struct scheduler_facts) schedulers; /* in order of program; not every scheduler has one */
@@ -71,7 +74,7 @@ struct declared {
 const struct scheduler_facts *declared_find_scheduler(const struct declared *declared,
                                                       uint32_t program);
 /* Returns its index. Its needs are added next, before any other target. */
-uint32_t declared_add_target(struct declared *declared, uint32_t program, uint32_t pool);
+uint32_t declared_add_target(struct declared *declared, struct target target);
 void declared_add_need(struct declared *declared, uint32_t target);
 /* Gives what was program i's to `places[i]`. If that is NO_PROGRAM, a scheduler is dropped and a
  * target becomes a junction. */

@@ -172,6 +172,9 @@ static void mask_paths(struct masker *masker)
     free(shared.masked.items);
     for (size_t i = 0; i < build->files.count; i++)
         mask_text(masker, find_known, &build->files.items[i].path);
+    for (size_t i = 0; i < build->declared.targets.count; i++)
+        if (build->declared.targets.items[i].name)
+            mask_text(masker, find_known, &build->declared.targets.items[i].name);
     for (size_t i = 0; i < build->profile.modules.count; i++)
         mask_text(masker, find_known, &build->profile.modules.items[i].path);
 }

@@ -59,6 +59,15 @@ static void write_target(struct table_writer *tables, const struct declared *dec
     } while (written < target->need_count);
 }
 
+static void write_name(struct table_writer *tables, const char *name, size_t target)
+{
+    table_add_row(tables, "target_names");
+    json_begin_array(tables->json, NULL);
+    json_write_integer(tables->json, NULL, (int64_t)target);
+    json_write_text(tables->json, NULL, name);
+    json_end(tables->json);
+}
+
 void declared_tables_write(struct json_writer *json, const struct declared *declared)
 {
     struct table_writer tables = {.json = json, .event_name = TRACE_DECLARED_EVENT};
@@ -70,6 +79,9 @@ void declared_tables_write(struct json_writer *json, const struct declared *decl
         write_pool(&tables, &declared->pools.items[i], i);
     for (size_t i = 0; i < declared->targets.count; i++)
         write_target(&tables, declared, i, cells);
+    for (size_t i = 0; i < declared->targets.count; i++)
+        if (declared->targets.items[i].name)
+            write_name(&tables, declared->targets.items[i].name, i);
     table_writer_finish(&tables);
     free(cells);
 }
@@ -145,9 +157,21 @@ static void read_target(struct row *row)
     int64_t pool = row_take_number(row, NO_POOL_CELL, (int64_t)declared->pools.count - 1);
 
     if (index == count)
-        declared_add_target(declared, program, pool == NO_POOL_CELL ? NO_JOB_POOL : (uint32_t)pool);
+        declared_add_target(
+            declared,
+            (struct target){program, .pool = pool == NO_POOL_CELL ? NO_JOB_POOL : (uint32_t)pool});
     while (row_has_more(row))
         declared_add_need(declared, row_take_index(row, (size_t)index));
+}
+
+static void read_name(struct row *row)
+{
+    struct build *build = row->parser->build;
+    uint32_t target = row_take_index(row, build->declared.targets.count);
+    const char *name = row_take_text(row);
+
+    if (!row->is_bad)
+        build->declared.targets.items[target].name = pool_intern(&build->pool, name);
 }
 
 bool declared_tables_read(struct trace_parser *parser, const struct node *args)
@@ -155,7 +179,8 @@ bool declared_tables_read(struct trace_parser *parser, const struct node *args)
     if (parser->ignores_declared_tables ||
         (table_read(parser, node_get(args, "schedulers"), read_scheduler) &&
          table_read(parser, node_get(args, "pools"), read_pool) &&
-         table_read(parser, node_get(args, "targets"), read_target)))
+         table_read(parser, node_get(args, "targets"), read_target) &&
+         table_read(parser, node_get(args, "target_names"), read_name)))
         return true;
     build_warn(parser->build, "what the build tools declared was left out: %s",
                parser->fault.message);

@@ -185,21 +185,6 @@ def test_ninjas_default_is_the_one_that_it_states_on_the_cores_that_it_has(box):
     assert f"[default={jobs} " in box.run(*pinned, "-h", status=1).stderr
 
 
-@pytest.mark.parametrize("text, is_serial", [
-    (".NOTPARALLEL:\n", True),
-    ("ifdef X\nendif\n.NOTPARALLEL : # the rules race\r\n", True),
-    ("ifdef X\n.NOTPARALLEL:\nendif\n", False),
-    ("define RULES\n.NOTPARALLEL:\nendef\n", False),
-    ("# .NOTPARALLEL:\n", False),
-])
-def test_a_makefile_that_forbids_parallel_jobs_is_believed_at_one_job(box, text, is_serial):
-    need("make")
-    box.write("Makefile", "all: a b\na b: ; touch $@\n" + text)
-    first, second = steps_of(box, box.trace("make"))
-
-    assert [edge["id"] for edge in second["after"]] == [first["id"]] * is_serial
-
-
 def test_all_that_make_starts_after_a_shell_call_waits_for_it(box):
     need("make")
     box.write("Makefile", "A := $(shell uname)\nB := $(shell id -u)\nall: a b\na b: ; touch $@\n")

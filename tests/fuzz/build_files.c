@@ -1,7 +1,6 @@
-/* Any text as a ninja manifest and as one of CMake's Makefiles. What follows a form feed is the
+/* Any text as a ninja manifest. What follows a form feed is the
  * file "other", for includes and for dyndep. */
 #include "shared/base/clock.h"
-#include "shared/tools/declared/makefile.h"
 #include "shared/tools/declared/ninja_manifest.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -16,11 +15,6 @@ static const char *load(struct reading *reading, const char *path)
     const char *text = strcmp(path, "other") == 0 ? other : first;
 
     return reading_spend(reading, strlen(text)) ? text : NULL;
-}
-
-static struct reading begin_reading(void)
-{
-    return (struct reading){load, clock_ns(CLOCK_THREAD_CPUTIME_ID) + BUDGET_NS, .folder = "/"};
 }
 
 /* Whatever loops the rules have, targets need only earlier ones, and are no more than the rules. */
@@ -50,7 +44,7 @@ static void check_rules(struct rules *rules)
 
 static void fuzz_manifest(void)
 {
-    struct reading reading = begin_reading();
+    struct reading reading = {load, clock_ns(CLOCK_THREAD_CPUTIME_ID) + BUDGET_NS, .folder = "/"};
     struct ninja_manifest manifest = {.reading = &reading};
     struct buffer command = {0};
 
@@ -68,22 +62,6 @@ static void fuzz_manifest(void)
     pool_free(&reading.pool);
 }
 
-static void fuzz_makefile(void)
-{
-    struct reading reading = begin_reading();
-    struct makefile makefile = {.reading = &reading};
-    struct buffer line = {0};
-
-    if (makefile_parse(&makefile, "first")) {
-        for (size_t i = 0; i < makefile.lines.count; i++)
-            makefile_expand(&makefile, makefile.lines.items[i].text, &line);
-        check_rules(&makefile.rules);
-    }
-    buffer_free(&line);
-    makefile_free(&makefile);
-    pool_free(&reading.pool);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const uint8_t *divider = memchr(data, '\f', size), *rest = divider ? divider + 1 : data + size;
@@ -94,7 +72,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     first = memcpy(mem_alloc(first_size + 1, 1), data, first_size);
     other = memcpy(mem_alloc(other_size + 1, 1), rest, other_size);
     fuzz_manifest();
-    fuzz_makefile();
     free(first);
     free(other);
     return 0;

@@ -1,4 +1,3 @@
-#include "shared/tools/declared/makefile.h"
 #include "shared/tools/declared/ninja_manifest.h"
 #include "tests/unit/unit.h"
 
@@ -136,25 +135,4 @@ TEST(variables_that_double_stop_at_the_budget)
     ninja_manifest_free(&manifest);
     pool_free(&reading.pool);
     buffer_free(&text);
-}
-
-TEST(a_makefiles_lines_follow_their_targets_prerequisites)
-{
-    struct reading reading = {load, .deadline_ns = INT64_MAX};
-    struct makefile makefile = {.reading = &reading};
-    struct buffer line = {0};
-
-    texts[0] = "include other\ninclude dir/compiler_depend.make\n"
-               "app: \\\n  a\\ b.o\n\t@$(CC) $$x $(UNSET)\n.PHONY : app\na\\ b.o:\n\ttrue\n";
-    texts[1] = "CC = cc $(FLAGS)\nFLAGS = -O2\n";
-    CU_ASSERT_FATAL(makefile_parse(&makefile, "first") && makefile.lines.count == 2);
-    makefile_expand(&makefile, makefile.lines.items[0].text, &line);
-    CHECK_TEXT(line.data, "cc -O2 $x ");
-
-    bool *reached = rules_reached(&makefile.rules, makefile.lines.items[0].rule);
-    CU_ASSERT(reached[makefile.lines.items[1].rule] && reached[makefile_find(&makefile, "a b.o")]);
-    free(reached);
-    makefile_free(&makefile);
-    pool_free(&reading.pool);
-    buffer_free(&line);
 }

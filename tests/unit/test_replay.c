@@ -370,7 +370,8 @@ TEST(a_pool_limits_its_own_steps_and_no_others)
     declare(&scene, 0, 1, JOBS_FROM_OPTION, GRAPH_DECLARED);
     *ARRAY_PUSH(&scene.build.declared.pools) = (struct job_pool){"link", 2};
     for (uint32_t i = 1; i <= 8; i++)
-        declared_add_target(&scene.build.declared, i, i <= 6 ? 0 : NO_JOB_POOL);
+        declared_add_target(&scene.build.declared,
+                            (struct target){i, .pool = i <= 6 ? 0 : NO_JOB_POOL});
     prepare(&scene);
     CHECK_INT(run(&scene, 1, 2).wall_us, 80 * S);
     CHECK_INT(run(&scene, 3, 2).wall_us, 30 * S);

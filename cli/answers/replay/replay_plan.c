@@ -5,6 +5,7 @@
 #include "shared/tools/tool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Children that their parent waits for together, between two of its tasks. */
 struct batch {
@@ -314,6 +315,25 @@ static void link_enclosing(struct plan *plan, const struct unit *from, const str
         add_link(plan, unit_last_task(outer_from), outer_to->first_task);
 }
 
+static const char *target_name(const struct graph *graph, const struct unit *unit)
+{
+    uint32_t target = map_get(&graph->target_by_program, unit->program);
+
+    return target == MAP_ABSENT ? NULL : graph->build->declared.targets.items[target].name;
+}
+
+static bool is_next_line(const struct graph *graph, const struct edge *edge,
+                         const struct unit *from, const struct unit *step)
+{
+    const char *name = target_name(graph, step), *earlier = target_name(graph, from);
+
+    if (from->parent != step->parent)
+        return false;
+    if (name)
+        return earlier && strcmp(name, earlier) == 0;
+    return !(edge->evidence & (EVIDENCE_FILE | EVIDENCE_DECLARED));
+}
+
 static void link_steps(const struct planner *planner, const struct graph *graph)
 {
     struct plan *plan = planner->plan;
@@ -330,8 +350,7 @@ static void link_steps(const struct planner *planner, const struct graph *graph)
 
             add_link(plan, task_before(plan, from, needed_us), step->first_task);
             link_enclosing(plan, from, step);
-            step->next_line |= !(edge->evidence & (EVIDENCE_FILE | EVIDENCE_DECLARED)) &&
-                               from->parent == step->parent;
+            step->next_line |= is_next_line(graph, edge, from, step);
         }
     }
 }

@@ -15,8 +15,8 @@ static const struct {
     const char *names;
     enum graph_state (*read)(struct run *run);
 } readers[] = {
+    {"make gmake gnumake remake", gnu_make_read},
     {"ninja ninja-build samu n2", ninja_read},
-    {"make gmake gnumake remake", cmake_makefiles_read},
     {"cargo", cargo_read},
 };
 
@@ -30,6 +30,7 @@ struct survey {
     struct build *build;
     int64_t deadline_ns;
     uint32_t *first_child, *next_sibling;
+    struct map recorded_targets;
     ARRAY(uint32_t) children;
     int64_t unread_us[GRAPH_STATE_COUNT];
 };
@@ -124,6 +125,8 @@ static void read_scheduler(struct survey *survey, struct scheduler_facts *facts)
 
     struct run run = {
         .build = build,
+        .declared = &build->declared,
+        .recorded_targets = &survey->recorded_targets,
         .facts = facts,
         .call = tool_of_program(&build->programs.items[facts->program]),
         .children = survey->children.items,
@@ -147,9 +150,12 @@ void declarations_read(struct build *build, int64_t budget_us)
                                        clock_ns(CLOCK_THREAD_CPUTIME_ID) + budget_us * NS_PER_US};
 
     link_children(&survey);
+    for (uint32_t i = 0; i < build->declared.targets.count; i++)
+        map_put(&survey.recorded_targets, build->declared.targets.items[i].program, i);
     for (size_t i = 0; i < build->declared.schedulers.count; i++)
         read_scheduler(&survey, &build->declared.schedulers.items[i]);
     free(survey.first_child);
     free(survey.next_sibling);
     free(survey.children.items);
+    map_free(&survey.recorded_targets);
 }

@@ -52,7 +52,12 @@ static void claim(struct matcher *matcher, uint32_t child, uint32_t edge)
 {
     if (!is_free(matcher, edge))
         return;
-    matcher->manifest.rules.list.items[edge].program = matcher->run->children[child];
+
+    struct ninja_manifest *manifest = &matcher->manifest;
+    struct rule *rule = &manifest->rules.list.items[edge];
+    rule->program = matcher->run->children[child];
+    if (manifest->edges.items[edge].output_count > 0)
+        rule->name = manifest->paths.items[manifest->edges.items[edge].first_path];
     matcher->edge_of_child[child] = edge;
 }
 

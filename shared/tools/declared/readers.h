@@ -9,6 +9,8 @@
 /* One run of a scheduler. */
 struct run {
     const struct build *build;
+    struct declared *declared;          /* the build's */
+    const struct map *recorded_targets; /* by program: those that came from the journal */
     struct scheduler_facts *facts;
     struct tool_call call;
     const uint32_t *children; /* programs, in order of start; two or more */
@@ -19,10 +21,10 @@ struct run {
 };
 
 /* Each fills the rules. It returns GRAPH_DECLARED or GRAPH_PARTIAL, or GRAPH_NOT_READ if the files
- * are not of its kind. What it returns does not count if the reading has a fault. */
+ * are not of its kind. What it returns does not count if
+ * the reading has a fault. */
 enum graph_state ninja_read(struct run *run);
-enum graph_state cmake_makefiles_read(struct run *run);
-enum graph_state not_parallel_read(struct run *run);
+enum graph_state gnu_make_read(struct run *run);
 enum graph_state cargo_read(struct run *run);
 
 static inline const struct program *run_child(const struct run *run, uint32_t child)

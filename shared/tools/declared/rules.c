@@ -19,7 +19,7 @@ struct declarer {
 
 uint32_t rules_add(struct rules *rules, uint32_t program)
 {
-    *ARRAY_PUSH(&rules->list) = (struct rule){program, NO_JOB_POOL, NO_RULE};
+    *ARRAY_PUSH(&rules->list) = (struct rule){program, NO_JOB_POOL, NULL, NO_RULE};
     return (uint32_t)rules->list.count - 1;
 }
 
@@ -99,8 +99,10 @@ static uint32_t declare_rule(struct declarer *declarer, const struct rule *rule)
     if (!ran && declarer->needed.count <= 1)
         return declarer->needed.count == 1 ? declarer->needed.items[0] : NO_TARGET;
 
-    uint32_t target = declared_add_target(declarer->declared, rule->program,
-                                          ran ? declare_pool(declarer, rule->pool) : NO_JOB_POOL);
+    uint32_t target = declared_add_target(
+        declarer->declared, ran ? (struct target){rule->program, declare_pool(declarer, rule->pool),
+                                                  .name = pool_intern(declarer->pool, rule->name)}
+                                : JUNCTION);
     for (size_t i = 0; i < declarer->needed.count; i++)
         declared_add_need(declarer->declared, declarer->needed.items[i]);
     return target;

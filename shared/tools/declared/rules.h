@@ -9,6 +9,7 @@
 struct rule {
     uint32_t program;   /* the child that ran for it, or NO_PROGRAM */
     uint32_t pool;      /* an index in `pools`, or NO_JOB_POOL */
+    const char *name;   /* as a target's */
     uint32_t last_need; /* in `needs`, or NO_RULE */
 };
 
