@@ -1,5 +1,6 @@
-/* proctrace export: a trace for the systems that keep a history of builds. */
+/* proctrace export: a trace for the systems that keep a history of builds, and for editors. */
 #include "cli/arguments.h"
+#include "cli/formats/compile_commands/database.h"
 #include "cli/formats/csv/csv.h"
 #include "cli/formats/otlp/otlp.h"
 #include "cli/input/load.h"
@@ -27,8 +28,7 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_FORMAT] = {"format", 'f', "FORMAT",
-                       .help = "otlp or csv (default: csv for *.csv, else otlp)"},
+    [OPTION_FORMAT] = {"format", 'f', "FORMAT", .help = "otlp (default), csv or compile-commands"},
     [OPTION_OUTPUT] = {"output", 'o', "PATH",
                        .help = "Write here; DIR/ gets a file for each request"},
     [OPTION_PROCESSES] = {"processes", 0, NULL, .help = "otlp: also a span for each program"},
@@ -50,9 +50,9 @@ struct plan {
 
 static bool check_options_fit(const char *const *values, enum format format, struct error *err)
 {
-    if (format == FORMAT_CSV && (values[OPTION_PROCESSES] || values[OPTION_MAX_BYTES]))
+    if (format != FORMAT_OTLP && (values[OPTION_PROCESSES] || values[OPTION_MAX_BYTES]))
         return error_set(err, "--processes and --max-bytes are for --format otlp");
-    if (format == FORMAT_OTLP && values[OPTION_NO_HEADER])
+    if (format != FORMAT_CSV && values[OPTION_NO_HEADER])
         return error_set(err, "--no-header is for --format csv");
     return true;
 }
@@ -67,8 +67,8 @@ static bool make_plan(const char *const *values, struct plan *plan, struct error
                  values[OPTION_PROCESSES] != NULL},
         .max_bytes = DEFAULT_MAX_BYTES,
     };
-    if (!destination_choose(&plan->destination, FORMAT_OTLP | FORMAT_CSV, values[OPTION_FORMAT],
-                            values[OPTION_OUTPUT], err) ||
+    if (!destination_choose(&plan->destination, FORMAT_OTLP | FORMAT_CSV | FORMAT_COMPILE_COMMANDS,
+                            values[OPTION_FORMAT], values[OPTION_OUTPUT], err) ||
         !check_options_fit(values, plan->destination.format, err))
         return false;
     if (max_bytes &&
@@ -100,9 +100,53 @@ static bool write_spans(const struct exported_build *exported, const struct plan
     return otlp_requests_close(&requests, err);
 }
 
+static void warn_if_inexact(const struct inexact *inexact, const char *why)
+{
+    if (inexact->count > 0)
+        message_print("warning: %zu of the commands cannot be exact, as with '%s': %s",
+                      inexact->count, inexact->example, why);
+}
+
+static void warn_about_commands(const struct database *database)
+{
+    if (database->is_from_elsewhere)
+        message_print("warning: the build's folder is not here, so deleted sources are listed too");
+    warn_if_inexact(&database->masked, "what looked like a secret is masked");
+    warn_if_inexact(&database->unexpanded, "a response file is gone, changed or too large");
+    warn_if_inexact(&database->not_utf8, "JSON cannot hold bytes that are not UTF-8");
+}
+
+static bool export_commands(const struct build *build, const struct plan *plan, struct error *err)
+{
+    struct destination destination = plan->destination;
+    struct database database = {0};
+    struct file_writer *out = NULL;
+
+    message_print_warnings(build);
+    if (plan->to_folder && !path_make_folder(destination.path, err))
+        return false;
+    if (plan->to_folder)
+        destination.path = pool_printf(&database.pool, "%s%s" DATABASE_NAME, destination.path,
+                                       path_has_suffix(destination.path, "/") ? "" : "/");
+    database_add_build(&database, build);
+    warn_about_commands(&database);
+
+    bool updates = destination.path && !file_writer_is_stream(destination.path);
+    if (!updates || database_add_older(&database, destination.path, err))
+        out = destination_open_writer(&destination, err);
+    if (out && database.entries.count == 0)
+        message_print("warning: the build compiled no C-family source that is still there. "
+                      "Trace a build from clean");
+    if (out)
+        database_write(&database, out);
+
+    bool done = out && file_writer_close(out, err);
+    database_free(&database);
+    return done;
+}
+
 static bool export_build(const struct build *build, const struct plan *plan, struct error *err)
 {
-
     struct file_writer *out = NULL;
     struct exported_build exported;
     bool done = true;
@@ -130,9 +174,11 @@ static int run_export(const struct arguments *arguments, struct error *err)
         return STATUS_USAGE;
     build_init(&build);
 
-    bool done = load_build(arguments->operands[0], &build, &source, err) &&
-                overwrite_check(plan.destination.path, source, err) &&
-                export_build(&build, &plan, err);
+    bool done =
+        load_build(arguments->operands[0], &build, &source, err) &&
+        overwrite_check(plan.destination.path, source, err) &&
+        (plan.destination.format == FORMAT_COMPILE_COMMANDS ? export_commands(&build, &plan, err)
+                                                            : export_build(&build, &plan, err));
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;
 }
@@ -140,15 +186,18 @@ static int run_export(const struct arguments *arguments, struct error *err)
 const struct command command_export = {
     .name = "export",
     .operands = "[TRACE]",
-    .summary = "Write a trace as OpenTelemetry spans, or its steps as CSV",
+    .summary = "Write OpenTelemetry spans, CSV or compile_commands.json",
     .details =
         "OTLP/JSON has one request on each line, to POST to a collector: proctrace sends nothing. "
         "The spans go under the TRACEPARENT that the build had, else under the one that is set "
-        "now.\n\n" HELP_ON_TRACE,
+        "now. compile-commands is the file that clangd reads; an --output that exists is updated, "
+        "so an incremental build will do. Without --format, an --output named *.csv or "
+        "compile_commands.json decides.\n\n" HELP_ON_TRACE,
     .examples = "proctrace export --format otlp --processes -o spans.jsonl\n"
                 "proctrace export build.json -o requests/\n"
                 "proctrace export -o steps.csv\n"
-                "proctrace export --format csv --no-header >> history.csv",
+                "proctrace export --format csv --no-header >> history.csv\n"
+                "proctrace export --format compile-commands -o compile_commands.json",
     .options = options,
     .max_operands = 1,
     .run = run_export,

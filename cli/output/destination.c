@@ -15,10 +15,15 @@ static const struct {
     enum format format;
     const char *name, *suffix;
 } names[] = {
-    {FORMAT_TEXT, "text", ".txt"},        {FORMAT_JSON, "json", ".json"},
-    {FORMAT_MARKDOWN, "markdown", ".md"}, {FORMAT_HTML, "html", ".html"},
-    {FORMAT_OTLP, "otlp", ".jsonl"},      {FORMAT_CSV, "csv", ".csv"},
-    {FORMAT_MARKDOWN, "md", ".markdown"}, {FORMAT_HTML, "html", ".htm"},
+    {FORMAT_TEXT, "text", ".txt"},
+    {FORMAT_JSON, "json", ".json"},
+    {FORMAT_MARKDOWN, "markdown", ".md"},
+    {FORMAT_HTML, "html", ".html"},
+    {FORMAT_OTLP, "otlp", ".jsonl"},
+    {FORMAT_CSV, "csv", ".csv"},
+    {FORMAT_COMPILE_COMMANDS, "compile-commands", "compile_commands.json"},
+    {FORMAT_MARKDOWN, "md", ".markdown"},
+    {FORMAT_HTML, "html", ".htm"},
 };
 
 static bool reject_format(const char *format, unsigned offered, struct error *err)

@@ -8,4 +8,5 @@ enum format {
     FORMAT_HTML = 1 << 3,
     FORMAT_OTLP = 1 << 4,
     FORMAT_CSV = 1 << 5,
+    FORMAT_COMPILE_COMMANDS = 1 << 6,
 };

@@ -331,7 +331,8 @@ def test_a_folder_gets_a_file_for_each_request_and_loses_stale_ones(box):
 
 
 @pytest.mark.parametrize("flags, cause", [
-    (["-f", "json"], "use otlp or csv"), (["--max-bytes", "4095"], "from 4096"),
+    (["-f", "json"], "use otlp, csv or compile-commands"),
+    (["--max-bytes", "4095"], "from 4096"),
     (["--max-bytes", "9999x"], "'9999x'"), (["-f", "csv", "--processes"], "are for --format otlp"),
     (["--no-header"], "is for --format csv"), (["-f", "csv", "-o", "."], "is a folder"),
     (["-o", ""], "is empty")])
