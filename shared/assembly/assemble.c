@@ -234,6 +234,7 @@ void assemble_close(struct assembly *assembly)
     buffer_free(&assembly->scratch);
     free(assembly->processes.items);
     free(assembly->start_costs_ns.items);
+    free(assembly->action_words.items);
     build_free(assembly->build);
     free(assembly->build);
     free(assembly);

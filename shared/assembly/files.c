@@ -22,6 +22,7 @@ static void add_access(struct assembly *assembly, uint32_t file, uint32_t progra
     if (*last == program || users->last_writer == program)
         return;
     *last = program;
+    assembly->build->files.items[file].is_output = true;
     *ARRAY_PUSH(&assembly->files.accessors) = program;
     *ARRAY_PUSH(&assembly->build->accesses) = (struct access){time_us, file, (uint8_t)kind};
 }

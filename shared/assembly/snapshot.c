@@ -87,6 +87,7 @@ void assemble_snapshot(const struct assembly *assembly, struct build *build,
     copy->build = copy_build(assembly->build);
     copy->stacks = copy_stacks(&assembly->stacks);
     UNSHARE(&copy->start_costs_ns);
+    UNSHARE(&copy->action_words);
     UNSHARE(&copy->files.users);
     UNSHARE(&copy->files.accessors);
     UNSHARE(&copy->files.moves.list);

@@ -80,6 +80,7 @@ struct process {
     uint32_t output_pipe; /* as its latest program began; 0 if none */
     bool began_as_fork;   /* until its first program began, it ran its parent's */
     bool reaped;
+    bool bypasses_libc; /* as in its last sighting */
 };
 
 struct file_users {
@@ -125,6 +126,7 @@ struct assembly {
     int64_t kernel_cpu_us; /* the kernel's total for the root and all it reaped; or UNMEASURED */
     int64_t sampler_in_root_us, sampler_us;
     ARRAY(int64_t) start_costs_ns;
+    ARRAY(uint64_t) action_words;                   /* see actions.c */
     size_t process_record_count, file_record_count; /* written by probes */
     size_t confined_count;
 };

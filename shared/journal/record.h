@@ -51,6 +51,7 @@ enum record_type {
     RECORD_SCHEDULER = 28,
     /* By GNU make. Tail: the target's name, then the 32-bit number of each target that it needs. */
     RECORD_TARGET = 40,
+    RECORD_ACTION = 41, /* by the sampler; described in action_record.h */
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */

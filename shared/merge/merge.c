@@ -38,7 +38,7 @@ static uint32_t *copy_files(struct build *merged, const struct build *input,
                             const struct move *moves)
 {
     uint32_t *places = mem_alloc(input->files.count, sizeof *places);
-    uint32_t *sources = mem_alloc(input->files.count, sizeof *sources);
+    size_t first = merged->files.count;
 
     for (size_t i = 0; i < input->programs.count; i++) {
         const struct program *program = &input->programs.items[i];
@@ -47,9 +47,14 @@ static uint32_t *copy_files(struct build *merged, const struct build *input,
             continue;
         FOR_EACH_ACCESS (access, input, program)
             places[access->file] = true;
-        for (uint32_t count = program_sources(input, program, sources); count > 0; count--)
-            places[sources[count - 1]] = true;
+        FOR_EACH_READ (read, input, program)
+            places[read.file] = true;
+        FOR_EACH_MISS (miss, input, program)
+            places[miss.file] = true;
     }
+    for (size_t i = 0; i < input->files.count; i++)
+        if (places[i] && input->files.items[i].replaces != NO_FILE)
+            places[input->files.items[i].replaces] = true;
     for (size_t i = 0; i < input->files.count; i++) {
         struct file file = input->files.items[i];
 
@@ -59,7 +64,9 @@ static uint32_t *copy_files(struct build *merged, const struct build *input,
         file.path = pool_copy(&merged->pool, file.path, strlen(file.path));
         *ARRAY_PUSH(&merged->files) = file;
     }
-    free(sources);
+    for (size_t i = first; i < merged->files.count; i++)
+        if (merged->files.items[i].replaces != NO_FILE)
+            merged->files.items[i].replaces = places[merged->files.items[i].replaces];
     return places;
 }
 
@@ -81,14 +88,16 @@ static void copy_sources(struct build *merged, const struct build *input,
     if (program->sources == NO_SOURCES)
         return;
 
-    uint32_t *sources =
-        mem_alloc(input->source_sets.items[program->sources].count, sizeof *sources);
-    uint32_t count = program_sources(input, program, sources);
-    for (uint32_t i = 0; i < count; i++)
-        sources[i] = file_places[sources[i]];
+    struct source_set set = program_reads(input, program);
+    uint32_t *files = mem_alloc(set.count + set.miss_count, sizeof *files), *next = files;
+
+    FOR_EACH_READ (read, input, program)
+        *next++ = file_places[read.file];
+    FOR_EACH_MISS (miss, input, program)
+        *next++ = file_places[miss.file];
     merged->programs.items[merged->programs.count - 1].sources =
-        build_add_sources(merged, sources, count);
-    free(sources);
+        build_add_reads(merged, files, set.count, set.miss_count);
+    free(files);
 }
 
 static void copy_unknown_keys(struct build *merged, const struct build *input,

@@ -113,6 +113,7 @@ static void settle_outcome(struct build *build)
         }
         build->complete &= own->complete;
         build->has_files |= own->has_files;
+        build->has_reads |= own->has_reads;
         build->end_us = MAX_OF(build->end_us, invocation_end_us(invocation));
     }
     build->cpu_attributed = kernel_us > 0 ? attributed_us / kernel_us : -1;

@@ -100,8 +100,8 @@ void build_parse_metadata(struct build *build, const char *list)
 
 uint32_t build_add_file(struct build *build, const char *path)
 {
-    *ARRAY_PUSH(&build->files) =
-        (struct file){.path = path, .modified_ns = UNMEASURED, .size = UNMEASURED};
+    *ARRAY_PUSH(&build->files) = (struct file){
+        .path = path, .modified_ns = UNMEASURED, .size = UNMEASURED, .replaces = NO_FILE};
     return (uint32_t)build->files.count - 1;
 }
 
@@ -110,12 +110,21 @@ void build_add_access(struct build *build, struct program *program, struct acces
     if (program->access_count++ == 0)
         program->first_access = (uint32_t)build->accesses.count;
     *ARRAY_PUSH(&build->accesses) = access;
+    build->files.items[access.file].is_output = true;
+}
+
+uint32_t build_add_reads(struct build *build, const uint32_t *files, uint32_t count,
+                         uint32_t miss_count)
+{
+    for (uint32_t i = 0; i < miss_count; i++)
+        build->files.items[files[count + i]].is_absent = true;
+    *ARRAY_PUSH(&build->source_sets) = source_set_pack(files, count, miss_count, &build->pool);
+    return (uint32_t)build->source_sets.count - 1;
 }
 
 uint32_t build_add_sources(struct build *build, const uint32_t *files, uint32_t count)
 {
-    *ARRAY_PUSH(&build->source_sets) = source_set_pack(files, count, &build->pool);
-    return (uint32_t)build->source_sets.count - 1;
+    return build_add_reads(build, files, count, 0);
 }
 
 const struct counter *build_find_counter(const struct build *build, const char *name)
@@ -147,6 +156,7 @@ void build_take_facts(struct build *build, struct build *source)
     build->ending = source->ending;
     build->status = source->status;
     build->has_files = source->has_files;
+    build->has_reads = source->has_reads;
     build->complete = source->complete;
     build->is_cut_short = source->is_cut_short;
     build->cpu_attributed = source->cpu_attributed;
@@ -206,12 +216,19 @@ struct program program_blank(void)
     return program;
 }
 
+struct source_set program_reads(const struct build *build, const struct program *program)
+{
+    return program->sources == NO_SOURCES ? (struct source_set){0}
+                                          : build->source_sets.items[program->sources];
+}
+
 uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files)
 {
-    if (program->sources == NO_SOURCES)
-        return 0;
-    source_set_unpack(build->source_sets.items[program->sources], files);
-    return build->source_sets.items[program->sources].count;
+    uint32_t count = 0;
+
+    FOR_EACH_READ (read, build, program)
+        files[count++] = read.file;
+    return count;
 }
 
 int64_t program_cpu_us(const struct program *program)

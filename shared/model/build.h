@@ -47,6 +47,7 @@ struct build {
     enum ending ending; /* of the root process: exit, signal or unknown */
     int status;
     bool has_files;        /* file use was recorded */
+    bool has_reads;        /* with every read, miss and replaced file, which older traces lack */
     bool complete;         /* the end of the build was seen */
     bool is_cut_short;     /* its file ends early, or is still growing; never written */
     double cpu_attributed; /* 0 to 1; negative if unmeasured */
@@ -79,7 +80,11 @@ void build_parse_metadata(struct build *build, const char *list);
 uint32_t build_add_file(struct build *build, const char *path);
 /* A program's accesses must be added one after the other. */
 void build_add_access(struct build *build, struct program *program, struct access access);
-/* Adds a set for a program's `sources`, and returns its index. The files are in rising order. */
+/* Adds a set for a program's `sources`, and returns its index. `files` has `count` reads and then
+ * the misses, which become absent files. */
+uint32_t build_add_reads(struct build *build, const uint32_t *files, uint32_t count,
+                         uint32_t miss_count);
+/* The same without misses. */
 uint32_t build_add_sources(struct build *build, const uint32_t *files, uint32_t count);
 /* NULL if there is none. */
 const struct counter *build_find_counter(const struct build *build, const char *name);
@@ -103,6 +108,13 @@ uint32_t build_host_of(const struct build *build, uint32_t program);
     for (const struct access *name = build_first_access(build, program),                 \
                              *name##_end = name ? name + (program)->access_count : NULL; \
          name != name##_end; name++)
+/* In these two, `name.file` is the file. */
+#define FOR_EACH_READ(name, build, program)                                         \
+    for (struct file_cursor name = source_set_reads(program_reads(build, program)); \
+         file_cursor_next(&name);)
+#define FOR_EACH_MISS(name, build, program)                                          \
+    for (struct file_cursor name = source_set_misses(program_reads(build, program)); \
+         file_cursor_next(&name);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const struct access *build_first_access(const struct build *build,
@@ -113,6 +125,8 @@ static inline const struct access *build_first_access(const struct build *build,
 
 /* A program with no parent and nothing measured. */
 struct program program_blank(void);
+/* An empty set if it has none. */
+struct source_set program_reads(const struct build *build, const struct program *program);
 /* Fills `files`, which must have room for them all, and returns how many there are. */
 uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files);
 /* User plus system time; 0 if unmeasured. */

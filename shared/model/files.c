@@ -1,40 +1,31 @@
 #include "shared/model/files.h"
 
-enum {
-    GAP_BITS = 7,
-    MORE_FOLLOWS = 1 << GAP_BITS,
-};
-
-struct source_set source_set_pack(const uint32_t *files, uint32_t count, struct pool *pool)
+struct source_set source_set_pack(const uint32_t *files, uint32_t count, uint32_t miss_count,
+                                  struct pool *pool)
 {
-    size_t size = count;
+    uint8_t step[VARINT_MAX_SIZE];
+    size_t size = 0;
 
-    for (uint32_t i = 0, last = 0; i < count; last = files[i++])
-        for (uint32_t gap = files[i] - last; gap >= MORE_FOLLOWS; gap >>= GAP_BITS)
-            size++;
+    for (uint32_t i = 0, last = 0; i < count + miss_count; last = files[i++])
+        size += varint_put(step, varint_step(last, files[i]));
 
-    uint8_t *gaps = pool_alloc(pool, size, 1), *next = gaps;
-    for (uint32_t i = 0, last = 0; i < count; last = files[i++]) {
-        uint32_t gap = files[i] - last;
-
-        for (; gap >= MORE_FOLLOWS; gap >>= GAP_BITS)
-            *next++ = (uint8_t)(gap | MORE_FOLLOWS);
-        *next++ = (uint8_t)gap;
-    }
-    return (struct source_set){gaps, count};
+    uint8_t *steps = pool_alloc(pool, size, 1), *next = steps;
+    for (uint32_t i = 0, last = 0; i < count + miss_count; last = files[i++])
+        next += varint_put(next, varint_step(last, files[i]));
+    return (struct source_set){steps, next, count, miss_count};
 }
 
-void source_set_unpack(struct source_set set, uint32_t *files)
+struct file_cursor source_set_reads(struct source_set set)
 {
-    const uint8_t *next = set.gaps;
-    uint32_t file = 0;
+    return (struct file_cursor){set.steps, set.end, set.count, 0};
+}
 
-    for (uint32_t i = 0; i < set.count; i++) {
-        unsigned shift = 0;
+struct file_cursor source_set_misses(struct source_set set)
+{
+    struct file_cursor cursor = source_set_reads(set);
 
-        for (; *next & MORE_FOLLOWS; shift += GAP_BITS)
-            file += (uint32_t)(*next++ - MORE_FOLLOWS) << shift;
-        file += (uint32_t)*next++ << shift;
-        files[i] = file;
-    }
+    while (set.miss_count > 0 && file_cursor_next(&cursor))
+        continue;
+    cursor.left = set.miss_count;
+    return cursor;
 }

@@ -31,8 +31,10 @@ static void gather(struct build_names *names)
     const struct build *build = names->build;
     struct map seen = {0};
 
+    /* A program may look for a file named like any of its arguments. */
     for (size_t i = 0; i < build->files.count; i++)
-        add_path(names, build->files.items[i].path);
+        if (!build->files.items[i].is_absent)
+            add_path(names, build->files.items[i].path);
     for (size_t i = 0; i < build->programs.count; i++) {
         add_shared_path(names, &seen, build->programs.items[i].exe);
         add_shared_path(names, &seen, build->programs.items[i].cwd);

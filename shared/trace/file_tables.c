@@ -2,14 +2,21 @@
 
 #include "shared/base/text.h"
 #include "shared/merge/invocations.h"
+#include "shared/signal_safe/source_names.h"
 #include "shared/trace/tables.h"
 
 #include <stdlib.h>
 
 enum {
     CELLS_PER_ACCESS = 3,
-    MOST_PER_ROW = 4096, /* a program with more accesses or sources has several rows */
+    MOST_PER_ROW = 4096, /* a program with more accesses or reads has several rows */
+    DIGIT_BITS = 5,
+    MORE_DIGITS = 1 << DIGIT_BITS,
+    MOST_DIGITS = 7, /* of a step between two files */
 };
+
+/* Lists of files are in the Base64 VLQ of source maps, in which a read takes 1 to 4 bytes. */
+static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /* JSON can hold only valid UTF-8, so any other path is also spelled out in hex. */
 static void write_odd_path(struct json_writer *json, const char *path)
@@ -43,16 +50,32 @@ static void write_file(struct table_writer *tables, const struct file *file, siz
     json_end(json);
 }
 
-/* A row of `uses` is a program's id, how many accesses follow, those, and then some sources. */
+static void write_output(struct table_writer *tables, const struct file *file, size_t index)
+{
+    const int64_t cells[] = {(int64_t)index, file->marks, file->replaces};
+
+    if (file->marks || file->replaces != NO_FILE)
+        table_add_row_of_numbers(tables, "written", cells, file->replaces == NO_FILE ? 2 : 3);
+}
+
+static uint32_t first_source(const struct build *build, const struct program *program)
+{
+    FOR_EACH_READ (read, build, program)
+        if (source_names_include(build->files.items[read.file].path))
+            return build->files.items[read.file].is_output ? NO_FILE : read.file;
+    return NO_FILE;
+}
+
+/* A row of `uses` is a program's id, how many accesses follow, those, and then its first source. */
 static void write_uses(struct table_writer *tables, const struct build *build, uint32_t index,
-                       uint32_t *sources, int64_t *cells)
+                       int64_t *cells)
 {
     const struct program *program = &build->programs.items[index];
     const struct access *access = build_first_access(build, program);
     uint32_t accesses_left = program->access_count;
-    const uint32_t *sources_end = sources + program_sources(build, program, sources);
 
-    while (accesses_left > 0 || sources < sources_end) {
+    for (uint32_t source = first_source(build, program); accesses_left > 0 || source != NO_FILE;
+         source = NO_FILE) {
         uint32_t access_count = MIN_OF(accesses_left, MOST_PER_ROW);
         size_t count = 0;
 
@@ -64,25 +87,63 @@ static void write_uses(struct table_writer *tables, const struct build *build, u
             cells[count++] = access->time_us;
         }
         accesses_left -= access_count;
-        for (uint32_t i = 0, last = 0; i < MOST_PER_ROW && sources < sources_end;
-             i++, last = *sources++)
-            cells[count++] = *sources - last;
+        if (source != NO_FILE)
+            cells[count++] = source;
         table_add_row_of_numbers(tables, "uses", cells, count);
+    }
+}
+
+/* Takes up to `most` files off the cursor. */
+static void write_list(struct json_writer *json, struct file_cursor *cursor, uint32_t most,
+                       char *text)
+{
+    char *next = text;
+
+    for (uint64_t last = 0; most > 0 && file_cursor_next(cursor); most--, last = cursor->file) {
+        uint64_t step =
+            cursor->file >= last ? 2 * (cursor->file - last) : 2 * (last - cursor->file) + 1;
+
+        for (; step >= MORE_DIGITS; step >>= DIGIT_BITS)
+            *next++ = digits[MORE_DIGITS + step % MORE_DIGITS];
+        *next++ = digits[step];
+    }
+    *next = '\0';
+    json_write_text(json, NULL, text);
+}
+
+static void write_reads(struct table_writer *tables, const struct build *build, uint32_t index,
+                        char *text)
+{
+    struct source_set set = program_reads(build, &build->programs.items[index]);
+    struct file_cursor reads = source_set_reads(set), misses = source_set_misses(set);
+
+    while (reads.left > 0 || misses.left > 0) {
+        table_add_row(tables, "reads");
+        json_begin_array(tables->json, NULL);
+        json_write_integer(tables->json, NULL, (int64_t)index + 1);
+        write_list(tables->json, &reads, MOST_PER_ROW, text);
+        if (reads.left == 0 && misses.left > 0)
+            write_list(tables->json, &misses, MOST_PER_ROW, text);
+        json_end(tables->json);
     }
 }
 
 void file_tables_write(struct json_writer *json, const struct build *build)
 {
     struct table_writer tables = {.json = json, .event_name = TRACE_FILES_EVENT};
-    uint32_t *sources = mem_alloc(build->files.count, sizeof *sources);
-    int64_t *cells = mem_alloc(2 + (CELLS_PER_ACCESS + 1) * MOST_PER_ROW, sizeof *cells);
+    int64_t *cells = mem_alloc(3 + CELLS_PER_ACCESS * MOST_PER_ROW, sizeof *cells);
+    char *text = mem_alloc(1 + MOST_DIGITS * MOST_PER_ROW, 1);
 
     for (size_t i = 0; i < build->files.count; i++)
         write_file(&tables, &build->files.items[i], i);
+    for (size_t i = 0; i < build->files.count; i++)
+        write_output(&tables, &build->files.items[i], i);
     for (uint32_t i = 0; i < build->programs.count; i++)
-        write_uses(&tables, build, i, sources, cells);
+        write_uses(&tables, build, i, cells);
+    for (uint32_t i = 0; i < build->programs.count; i++)
+        write_reads(&tables, build, i, text);
     table_writer_finish(&tables);
-    free(sources);
+    free(text);
     free(cells);
 }
 
@@ -100,7 +161,7 @@ static const char *take_odd_path(struct row *row)
 static void read_file(struct row *row)
 {
     struct build *build = row->parser->build;
-    struct file file = {0};
+    struct file file = {.replaces = NO_FILE};
 
     row_take_number(row, (int64_t)build->files.count, (int64_t)build->files.count);
 
@@ -116,25 +177,71 @@ static void read_file(struct row *row)
     *ARRAY_PUSH(&build->files) = file;
 }
 
-static void pack_sources(struct trace_parser *parser)
+static void read_output(struct row *row)
 {
-    if (parser->sources.count > 0)
-        parser->file_uses.items[parser->file_uses.count - 1].sources = build_add_sources(
-            parser->build, parser->sources.items, (uint32_t)parser->sources.count);
-    parser->sources.count = 0;
+    struct build *build = row->parser->build;
+    uint32_t output = row_take_index(row, build->files.count);
+
+    if (row->is_bad)
+        return;
+    build->files.items[output].marks = (uint8_t)row_take_number(row, 0, UINT8_MAX);
+    if (row_has_more(row))
+        build->files.items[output].replaces = row_take_index(row, build->files.count);
 }
 
-static void read_sources(struct row *row)
+static void pack_reads(struct trace_parser *parser)
+{
+    struct unpacked_reads *reads = &parser->reads;
+
+    if (reads->files.count > 0)
+        map_put(&parser->reads_by_id, (uint64_t)reads->id,
+                build_add_reads(parser->build, reads->files.items,
+                                (uint32_t)reads->files.count - reads->miss_count,
+                                reads->miss_count));
+    reads->files.count = reads->miss_count = 0;
+}
+
+/* Returns how many files it had. */
+static uint32_t take_list(struct row *row)
 {
     struct trace_parser *parser = row->parser;
+    int64_t file = 0, step = 0;
+    uint32_t count = 0;
+    unsigned shift = 0;
 
-    for (uint32_t file = 0; row_has_more(row);) {
-        size_t count = parser->sources.count;
+    for (const char *next = row_take_text(row); *next && !row->is_bad; next++) {
+        const char *digit = strchr(digits, *next);
 
-        file += row_take_index(row, parser->build->files.count - file);
-        row->is_bad |= count > 0 && file <= parser->sources.items[count - 1];
-        *ARRAY_PUSH(&parser->sources) = file;
+        if (!digit || shift == MOST_DIGITS * DIGIT_BITS) {
+            row->is_bad = true;
+            break;
+        }
+        step |= (int64_t)((digit - digits) % MORE_DIGITS) << shift;
+        shift += DIGIT_BITS;
+        if (digit - digits >= MORE_DIGITS)
+            continue;
+        file += step % 2 ? -(step / 2) : step / 2;
+        step = shift = 0;
+        row->is_bad = file < 0 || file >= (int64_t)parser->build->files.count;
+        *ARRAY_PUSH(&parser->reads.files) = (uint32_t)file;
+        count++;
     }
+    row->is_bad |= shift > 0;
+    return count;
+}
+
+static void read_reads(struct row *row)
+{
+    struct unpacked_reads *reads = &row->parser->reads;
+    int64_t id = row_take_number(row, MAX_OF(reads->id, 1), INT64_MAX);
+
+    if (id != reads->id)
+        pack_reads(row->parser);
+    reads->id = id;
+    if (take_list(row) > 0 && reads->miss_count > 0)
+        row->is_bad = true;
+    if (row_has_more(row))
+        reads->miss_count += take_list(row);
 }
 
 static void read_uses(struct row *row)
@@ -145,11 +252,9 @@ static void read_uses(struct row *row)
     int64_t last_id = count > 0 ? parser->file_uses.items[count - 1].id : 1;
     int64_t id = row_take_number(row, last_id, INT64_MAX);
 
-    if (count == 0 || id != last_id) {
-        pack_sources(parser);
+    if (count == 0 || id != last_id)
         *ARRAY_PUSH(&parser->file_uses) =
-            (struct file_use_row){id, (uint32_t)build->accesses.count, 0, NO_SOURCES};
-    }
+            (struct file_use_row){id, (uint32_t)build->accesses.count, 0};
     for (int64_t left = row_take_number(row, 0, MOST_PER_ROW); left > 0 && !row->is_bad; left--) {
         struct access *access = ARRAY_PUSH(&build->accesses);
 
@@ -157,19 +262,30 @@ static void read_uses(struct row *row)
         access->kind = (uint8_t)row_take_number(row, ACCESS_READ, ACCESS_WRITE);
         access->time_us = row_take_number(row, UNMEASURED, BOUND_TIME_US);
         parser->file_uses.items[parser->file_uses.count - 1].access_count++;
+        if (!row->is_bad)
+            build->files.items[access->file].is_output = true;
     }
-    read_sources(row);
+    if (!row_has_more(row))
+        return;
+
+    /* A row of `reads` takes its place, but the oldest traces have none. */
+    uint32_t source = row_take_index(row, build->files.count);
+    map_put(&parser->reads_by_id, (uint64_t)id, build_add_sources(build, &source, 1));
 }
 
 bool file_tables_read(struct trace_parser *parser, const struct node *args)
 {
     struct build *build = parser->build;
 
-    if (parser->ignores_file_tables || (table_read(parser, node_get(args, "files"), read_file) &&
-                                        table_read(parser, node_get(args, "uses"), read_uses)))
+    if (parser->ignores_file_tables ||
+        (table_read(parser, node_get(args, "files"), read_file) &&
+         table_read(parser, node_get(args, "written"), read_output) &&
+         table_read(parser, node_get(args, "uses"), read_uses) &&
+         table_read(parser, node_get(args, "reads"), read_reads)))
         return true;
     build->files.count = build->accesses.count = build->source_sets.count = 0;
-    parser->file_uses.count = parser->sources.count = 0;
+    parser->file_uses.count = parser->reads.files.count = 0;
+    map_free(&parser->reads_by_id);
     parser->ignores_file_tables = true;
     parser->fault = (struct error){0};
     return true;
@@ -225,8 +341,11 @@ bool file_tables_give(struct trace_parser *parser, int64_t id, const struct node
 {
     const struct file_use_row *row = NULL;
 
-    pack_sources(parser);
+    pack_reads(parser);
     parser->ignores_file_tables = true;
+
+    uint32_t reads = map_get(&parser->reads_by_id, (uint64_t)id);
+    program->sources = reads == MAP_ABSENT ? NO_SOURCES : reads;
     if (parser->file_uses.count > 0)
         row = bsearch(&id, parser->file_uses.items, parser->file_uses.count, sizeof *row,
                       compare_ids);
@@ -235,6 +354,5 @@ bool file_tables_give(struct trace_parser *parser, int64_t id, const struct node
                read_paths(parser, node_get(args, "inputs"), ACCESS_READ, program);
     program->first_access = row->first_access;
     program->access_count = row->access_count;
-    program->sources = row->sources;
     return true;
 }

@@ -65,7 +65,8 @@ void parser_free(struct trace_parser *parser)
     free(parser->links.items);
     free(parser->texts.items);
     free(parser->file_uses.items);
-    free(parser->sources.items);
+    free(parser->reads.files.items);
+    map_free(&parser->reads_by_id);
     free(parser->sampled_ids.items);
     free(parser->declared_ids.items);
     map_free(&parser->counter_by_name);

@@ -17,7 +17,13 @@ struct slice_link {
 struct file_use_row {
     int64_t id;
     uint32_t first_access, access_count;
-    uint32_t sources;
+};
+
+/* The reads and then the misses of the slice with that id, until its last row has come. */
+struct unpacked_reads {
+    int64_t id;
+    ARRAY(uint32_t) files;
+    uint32_t miss_count;
 };
 
 struct trace_parser {
@@ -28,8 +34,9 @@ struct trace_parser {
     ARRAY(int64_t) sampled_ids;           /* of the slices that its samples name */
     ARRAY(int64_t) declared_ids;          /* of the slices that the declared tables name */
     ARRAY(struct file_use_row) file_uses; /* in order of id */
-    ARRAY(uint32_t) sources;              /* of the last of those, until they are packed */
-    struct map file_by_path;              /* by invocation_key; only for slices that have no row */
+    struct map reads_by_id;               /* of a slice: an index in the build's `source_sets` */
+    struct unpacked_reads reads;
+    struct map file_by_path; /* by invocation_key; only for slices that have no row */
     size_t programs_in_file_by_path;
     bool ignores_file_tables, ignores_declared_tables;
     struct buffer scratch;

@@ -23,7 +23,11 @@ static void make_build(struct build *build, const char *first, const char *secon
         build_add_access(build, program,
                          (struct access){i + 2, i % 2, i < 2 ? ACCESS_WRITE : ACCESS_READ});
     }
-    build->files.items[0] = (struct file){first, UINT64_MAX, 1700000000123456789, 42, false};
+    build->files.items[0] = (struct file){.path = first,
+                                          .identity = UINT64_MAX,
+                                          .modified_ns = 1700000000123456789,
+                                          .size = 42,
+                                          .replaces = NO_FILE};
     naming_name_programs(build);
 }
 
@@ -160,15 +164,63 @@ TEST(a_header_that_was_read_takes_under_four_bytes_and_survives_a_merge)
     free(files);
 }
 
-TEST(a_source_set_holds_any_gap)
+TEST(a_source_set_holds_any_step)
 {
-    static const uint32_t files[] = {0, 127, 255, 16639, 1 << 28, UINT32_MAX - 1};
-    uint32_t unpacked[ARRAY_LEN(files)];
+    static const uint32_t files[] = {16639, 0, 64, 127, UINT32_MAX - 1, 1, 1 << 28};
     struct pool pool = {0};
+    struct file_cursor cursor =
+        source_set_reads(source_set_pack(files, ARRAY_LEN(files), 0, &pool));
 
-    source_set_unpack(source_set_pack(files, ARRAY_LEN(files), &pool), unpacked);
-    CU_ASSERT(memcmp(files, unpacked, sizeof files) == 0);
+    for (size_t i = 0; i < ARRAY_LEN(files); i++)
+        CU_ASSERT(file_cursor_next(&cursor) && cursor.file == files[i]);
+    CU_ASSERT(!file_cursor_next(&cursor));
     pool_free(&pool);
+}
+
+static void check_reads_and_misses(const struct build *build)
+{
+    const struct program *program = &build->programs.items[0];
+    const struct file *files = build->files.items;
+    const struct file *output = &files[build_first_access(build, program)->file];
+    struct buffer text = {0};
+
+    FOR_EACH_READ (read, build, program)
+        buffer_printf(&text, "%s ", files[read.file].path);
+    FOR_EACH_MISS (miss, build, program)
+        buffer_printf(&text, "%s%s ", files[miss.file].is_absent ? "!" : "", files[miss.file].path);
+    CHECK_TEXT(buffer_text(&text), "/b.c /a.h !/gen.h ");
+    CU_ASSERT_FATAL(output->is_output && output->replaces != NO_FILE);
+    CHECK_INT(files[output->replaces].modified_ns, 77);
+    CHECK_INT(output->marks, MARK_RENAMED);
+    CU_ASSERT(build->has_reads);
+    buffer_free(&text);
+}
+
+TEST(the_order_of_reads_the_misses_and_replaced_files_survive_a_rewrite_and_a_merge)
+{
+    static const char *const paths[] = {"/unused", "/gen.h", "/a.h", "/old/b.o", "/b.c"};
+    struct buffer text = {0};
+    struct build build, merged;
+    struct error err;
+
+    build_init(&build);
+    build_init(&merged);
+    for (size_t i = 0; i < ARRAY_LEN(paths); i++)
+        build_add_file(&build, paths[i]);
+    add_access(&build, add_program(&build, NO_PROGRAM, 0, 1000, "cc"), ACCESS_WRITE, "/b.o");
+    build.programs.items[0].sources = build_add_reads(&build, (uint32_t[]){4, 2, 1}, 2, 1);
+    build.files.items[3].modified_ns = 77;
+    build.files.items[5].replaces = 3;
+    build.files.items[5].marks = MARK_RENAMED;
+    build.has_reads = true;
+    rewrite(&build, &text);
+    CU_ASSERT(strstr(text.data, "\"reads\":[[1,\"IF\",\"C\"]]") != NULL);
+    check_reads_and_misses(&build);
+    CU_ASSERT(merge_builds(&build, 1, &merged, &err));
+    check_reads_and_misses(&merged);
+    build_free(&build);
+    build_free(&merged);
+    buffer_free(&text);
 }
 
 TEST(a_file_is_a_cache_only_if_nothing_but_its_keepers_uses_it)
