@@ -45,6 +45,7 @@ static uint32_t find_parents(struct assembly *assembly)
 
         const struct process *process = process_at(assembly, programs[i].parent);
         uint32_t parent = processes_program_at(assembly, process->parent, process->born_us);
+        programs[i].orphan = parent == NO_PROGRAM && i != root;
         programs[i].parent =
             parent != NO_PROGRAM ? parent : guess_ancestor(assembly->build, i, root);
     }

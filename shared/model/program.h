@@ -43,6 +43,8 @@ struct program {
     const char *name; /* the program and what it works on: "cc1 tcp.c" */
     const char *exe;  /* interned: the file given to exec, so a script and not its interpreter */
     const char *cwd;  /* interned; NULL if unknown, as is `exe` */
+    /* Interned: what its scheduler calls its work, such as a test or a package; or NULL. */
+    const char *label;
     const char *argv; /* `argc` strings end to end, each with its NUL; see program_next_arg */
     const struct usage_point *points; /* in time order; a short program has none */
     int64_t start_us, end_us;
@@ -61,6 +63,7 @@ struct program {
     bool forked;   /* never called exec: `exe` and `argv` are those of the program it copied */
     bool in_place; /* took over its parent's process by exec */
     bool piped;    /* its standard output was a pipe, and not the one that its parent had */
+    bool orphan;   /* the program that started it is not in the trace, so `parent` is a guess */
     uint16_t invocation; /* index in the build's `invocations`, the same as its parent's; 0 unless
                             merged */
 };

@@ -194,9 +194,9 @@ static struct tool_call call_of(const char *path, struct words arguments)
 
     arguments.count = MIN_OF(arguments.count, TOOL_MAX_ARGUMENTS);
     if (!entry)
-        return (struct tool_call){&unknown_tool, base, path, arguments};
+        return (struct tool_call){&unknown_tool, base, path, arguments, NULL};
 
-    struct tool_call call = {entry->tool, entry->name, path, arguments}, script = call;
+    struct tool_call call = {entry->tool, entry->name, path, arguments, NULL}, script = call;
     enum tool_style style = call.tool->style;
     if (style != STYLE_INTERPRETER && (style != STYLE_SHELL || tool_shell_string(&call)))
         return call;
@@ -225,7 +225,7 @@ static bool names_a_descriptor(const char *path)
            strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
 }
 
-struct tool_call tool_of_program(const struct program *program)
+static struct tool_call call_of_program(const struct program *program)
 {
     struct words words = {program->argv, program->argc};
 
@@ -243,4 +243,12 @@ struct tool_call tool_of_program(const struct program *program)
                 return call_of(program->exe, rest);
     }
     return call_of(program->exe, words);
+}
+
+struct tool_call tool_of_program(const struct program *program)
+{
+    struct tool_call call = call_of_program(program);
+
+    call.label = program->label;
+    return call;
 }

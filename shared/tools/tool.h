@@ -83,6 +83,7 @@ struct tool_call {
     const char *name;
     const char *path;       /* of the program or script */
     struct words arguments; /* those after it; the far end of a huge command is left out */
+    const char *label;      /* the program's; NULL for a mere command */
 };
 
 /* The row with exactly that name, or NULL. */

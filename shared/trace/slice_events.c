@@ -37,6 +37,7 @@ static void write_life(struct json_writer *json, const struct program *program)
     write_flag(json, "forked", program->forked);
     write_flag(json, "in_place", program->in_place);
     write_flag(json, "piped", program->piped);
+    write_flag(json, "orphan", program->orphan);
     if (program->seen < ARRAY_LEN(seen_names))
         json_write_text(json, "seen", seen_names[program->seen]);
 }
@@ -92,6 +93,7 @@ static void write_args(struct json_writer *json, const struct build *build, uint
     event_write_amount(json, "pid", program->pid);
     json_write_text(json, "exe", program->exe);
     json_write_text(json, "cwd", program->cwd);
+    json_write_text(json, "label", program->label);
     write_life(json, program);
     FOR_EACH_MEASURE (measure)
         event_write_amount(json, measure->key, measure_get(measure, program));
@@ -146,6 +148,7 @@ static bool read_command(struct trace_parser *parser, const struct node *args,
 
     program->exe = pool_intern(pool, node_text(node_get(args, "exe"), NULL));
     program->cwd = pool_intern(pool, node_text(node_get(args, "cwd"), NULL));
+    program->label = pool_intern(pool, node_text(node_get(args, "label"), NULL));
     if (!argv) {
         program->argv = program->exe ? program->exe : program->name;
         program->argc = 1;
@@ -244,6 +247,7 @@ static bool read_life(struct trace_parser *parser, const struct node *args, stru
     program->forked = node_is(node_get(args, "forked"), NODE_TRUE);
     program->in_place = node_is(node_get(args, "in_place"), NODE_TRUE);
     program->piped = node_is(node_get(args, "piped"), NODE_TRUE);
+    program->orphan = node_is(node_get(args, "orphan"), NODE_TRUE);
     for (size_t i = 0; i < ARRAY_LEN(seen_names); i++)
         if (strcmp(seen, seen_names[i]) == 0)
             program->seen = (uint8_t)i;
@@ -278,7 +282,7 @@ static bool is_known_arg(const struct node *arg)
             return true;
     return words_listed(arg->key,
                         "outputs_left_out inputs_left_out id parent pid exe cwd argv exit_code "
-                        "signal exec unfinished forked "
+                        "signal exec unfinished forked label orphan "
                         "in_place piped seen outputs inputs usage metadata " TRACE_INVOCATION_KEY);
 }
 
