@@ -125,7 +125,8 @@ static void mask_with_its_environment(struct draft *draft, size_t start, int32_t
 static bool write_sighting(const struct watched *watched, const struct process_stat *stat,
                            bool silent, const struct record_origin *writer, int journal_fd)
 {
-    struct record_sighting body = {watched->origin, watched->born_ns, stat->never_execed};
+    struct record_sighting body = {watched->origin, watched->born_ns,
+                                   .never_execed = stat->never_execed};
     char path[FILE_PATH_SIZE];
     struct draft draft;
 
