@@ -25,6 +25,12 @@ class Recording:
     def trace(self) -> Path:
         return self.path("json")
 
+    @property
+    def metered_trace(self) -> Path:
+        """Of the run whose memory was measured. With several jobs that is a run of its own, as the
+        meter would take a core from the build that is timed."""
+        return self.path("metered.json") if self.jobs > 1 else self.trace
+
     def truth(self) -> tuple[Declared, int]:
         """Returns the tool's graph, and the peak of memory in bytes."""
         kept = json.loads(self.path("truth").read_text())
@@ -40,11 +46,19 @@ def ask_tool(space: Workspace) -> Declared:
     return make.declared(space)
 
 
+def traced_build(space: Workspace, jobs: int, trace: Path) -> tuple[str, ...]:
+    return (str(LAUNCHER), "-q", "-o", str(trace), "--", *space.project.build, f"-j{jobs}")
+
+
 def record(space: Workspace, recording: Recording) -> None:
     recording.path("truth").unlink(missing_ok=True)
     space.clean()
     with memory.metered() as meter:
-        run_quietly((*meter.enter, str(LAUNCHER), "-q", "-o", str(recording.trace), "--",
-                     *space.project.build, f"-j{recording.jobs}"), space.work, space.environment)
+        run_quietly((*meter.enter, *traced_build(space, recording.jobs, recording.metered_trace)),
+                    space.work, space.environment)
+    if recording.metered_trace != recording.trace:
+        space.clean()
+        run_quietly(traced_build(space, recording.jobs, recording.trace), space.work,
+                    space.environment)
     truth = {"declared": dataclasses.asdict(ask_tool(space)), "peak_bytes": meter.peak_bytes}
     recording.path("truth").write_text(json.dumps(truth))

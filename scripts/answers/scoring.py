@@ -3,6 +3,7 @@
 import json
 import subprocess
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from answers.edges import Comparison
@@ -34,8 +35,8 @@ class Result:
             self.missed.append(check)
 
 
-def ask(recording: Recording, *words: str) -> str:
-    return subprocess.check_output([PROCTRACE, *words, recording.trace], text=True)
+def ask(trace: Path, *words: str) -> str:
+    return subprocess.check_output([PROCTRACE, *words, trace], text=True)
 
 
 def wall_seconds(trace: Trace) -> float:
@@ -84,15 +85,17 @@ def score(project: Project, recording: Recording, other: Recording) -> Result:
     """Also writes the text report and the wrong edges beside the trace."""
     declared, peak_bytes = recording.truth()
     trace = Trace(recording.trace)
-    report = json.loads(ask(recording, "report", "--format=json"))
-    prediction = json.loads(ask(recording, "whatif", "--format=json", f"--jobs={other.jobs}"))
+    report = json.loads(ask(recording.trace, "report", "--format=json"))
+    prediction = json.loads(ask(recording.trace, "whatif", "--format=json", f"-j{other.jobs}"))
 
     result = Result([recording.jobs, f"{cpu_seconds(trace):.1f}"])
     check_edges(result, Comparison(trace, report["steps"], declared, project.build[0]),
                 project.exact_file_edges)
     check_prediction(result, prediction, trace, Trace(other.trace))
-    check_memory(result, report, peak_bytes)
+    check_memory(result, json.loads(ask(recording.metered_trace, "report", "--format=json")),
+                 peak_bytes)
 
-    recording.path("txt").write_text(f"{ask(recording, 'report')}\n{ask(recording, 'whatif')}")
+    recording.path("txt").write_text(
+        "\n".join(ask(recording.trace, command) for command in ("report", "whatif")))
     recording.path("edges").write_text("".join(f"{line}\n" for line in result.details))
     return result

@@ -1,6 +1,7 @@
 """A project's folder in the cache, where it is configured once and then built many times."""
 
 import fcntl
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -59,3 +60,5 @@ class Workspace:
 
     def clean(self) -> None:
         replace_tree(self.configured, self.work)
+        # Writing the copy out would otherwise compete with the build.
+        os.sync()
