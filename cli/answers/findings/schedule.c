@@ -46,17 +46,12 @@ static bool was_held_below(const struct finding_context *context, uint32_t jobs)
     return false;
 }
 
-/* make waits for each $(shell ...) call. Repeats of a command that writes nothing are most often
- * such calls, which matters for a trace that does not say, and have a better cure anyway. */
-static bool needs_no_slot(const struct finding_context *context, uint32_t index)
+/* Repeats of a command that writes nothing are most often $(shell ...) calls, which an older trace
+ * does not show as such. They have a better cure anyway. */
+static bool needs_no_slot(const struct finding_context *context, uint32_t step)
 {
-    const struct step *step = &context->steps->items[index];
-    const struct program *programs = context->build->programs.items;
-
-    if (context->repeats_commands && context->explained[index] && !step->writes)
-        return true;
-    return programs[step->first].piped && step->scheduler != NO_PROGRAM &&
-           program_has_trait(&programs[step->scheduler], TOOL_WAITS_ON_PIPE);
+    return context->repeats_commands && context->explained[step] &&
+           !context->steps->items[step].writes;
 }
 
 /* What more jobs save, without the steps that they cannot overlap. */

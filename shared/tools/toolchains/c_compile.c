@@ -65,12 +65,11 @@ const char *advise_on_compile(const struct work *work, enum advice_goal goal)
     return goal == ADVICE_FASTER ? advise_on_time(work) : advise_on_memory(work);
 }
 
-/* These name outputs, or come with a shared library. */
+/* These name outputs, are for the linker, or come with a shared library. */
 static bool leaves_code_alone(const char *option)
 {
-    return words_listed(option, "-c -fPIC -fpic -fPIE -fpie -DPIC") ||
-           strncmp(option, "-M", 2) == 0 || strncmp(option, "-o", 2) == 0 ||
-           strncmp(option, "-W", 2) == 0 ||
+    return words_listed(option, "-c -shared -fPIC -fpic -fPIE -fpie -DPIC") ||
+           (option[1] && strchr("LlMoW", option[1])) ||
            (strncmp(option, "-D", 2) == 0 && strstr(option, "_EXPORTS"));
 }
 
@@ -100,14 +99,14 @@ const char *advice_for_second_compile(const struct build *build, const struct pr
                                       const struct program *second, struct pool *pool)
 {
     struct work one = work_of(build, first, pool), other = work_of(build, second, pool);
-    const char *option = find_own_option(one.call.arguments, other.call.arguments);
+    const char *option = find_own_option(one.driver_call.arguments, other.driver_call.arguments);
 
     if (is_from_libtool(&one) && is_from_libtool(&other) &&
         tool_has_argument(&one.call, "-DPIC") != tool_has_argument(&other.call, "-DPIC"))
         return "libtool compiles each source for a shared and for a static library. If you need "
                "only one, configure with --disable-static or --disable-shared.";
     if (!option)
-        option = find_own_option(other.call.arguments, one.call.arguments);
+        option = find_own_option(other.driver_call.arguments, one.driver_call.arguments);
     if (option) {
         struct buffer shown = {0};
 
@@ -119,7 +118,7 @@ const char *advice_for_second_compile(const struct build *build, const struct pr
         buffer_free(&shown);
         return option;
     }
-    if (tool_has_response_file(&one.call) || tool_has_response_file(&other.call))
+    if (tool_has_response_file(&one.driver_call) || tool_has_response_file(&other.driver_call))
         return "Unless their response files give different options, compile it once and share the "
                "object.";
     if (work_find_argument(&one, "CMakeFiles/"))

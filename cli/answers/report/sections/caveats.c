@@ -20,8 +20,8 @@ static const char *what_is_inferred(const struct build *build)
         return "File use was not recorded, so the critical path knows only the order of sequential "
                "scripts. It is a lower bound, and may be far too short.";
     return "The critical path is inferred from what build tools declared, the files that steps "
-           "wrote and read, and the order of scripts. It may miss the phony targets of a plain "
-           "Makefile and the files of static programs, so it is a lower bound.";
+           "wrote and read, and the order of scripts. It may miss what other build tools "
+           "wait for and the files of static programs, so it is a lower bound.";
 }
 
 static void fill_quality(struct row *row, void *context)
