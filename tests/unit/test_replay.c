@@ -1,82 +1,4 @@
-#include "cli/answers/replay/replay_sweep.h"
-#include "tests/unit/model_support.h"
-#include "tests/unit/unit.h"
-
-#define S US_PER_S
-
-struct scene {
-    struct build build;
-    struct graph graph, graph_with_edges;
-    struct replay *replay;
-};
-
-static void begin(struct scene *scene, const char *root, int64_t end_s)
-{
-    build_init(&scene->build);
-    scene->build.host.cores = 2;
-    scene->build.has_files = scene->build.complete = true;
-    scene->build.end_us = end_s * S;
-    add_program(&scene->build, NO_PROGRAM, 0, end_s * S, root);
-}
-
-static struct program *add(struct scene *scene, uint32_t parent, int64_t start_s, int64_t end_s,
-                           int64_t cpu_s)
-{
-    struct program *program = add_program(&scene->build, parent, start_s * S, end_s * S, "work");
-
-    program->user_us = cpu_s * S;
-    program->system_us = 0;
-    return program;
-}
-
-static void prepare(struct scene *scene)
-{
-    graph_make(&scene->build, &scene->graph);
-    scene->replay = replay_prepare(&scene->graph);
-}
-
-static struct prediction run(const struct scene *scene, uint32_t jobs, double cores)
-{
-    return replay_run(scene->replay, &(struct replay_options){.jobs = jobs, .cores = cores});
-}
-
-static void end(struct scene *scene)
-{
-    replay_free(scene->replay);
-    graph_free(&scene->graph);
-    build_free(&scene->build);
-}
-
-static void prepare_again(struct scene *scene)
-{
-    replay_free(scene->replay);
-    graph_free(&scene->graph);
-    prepare(scene);
-}
-
-/* In order of program. */
-static void declare(struct scene *scene, uint32_t scheduler, uint32_t jobs, enum jobs_source source,
-                    enum graph_state state)
-{
-    *ARRAY_PUSH(&scene->build.declared.schedulers) = (struct scheduler_facts){
-        .program = scheduler, .jobs = {jobs, .source = source}, .graph = state};
-}
-
-/* Twelve steps of 10 s and 100 MiB, one after another. */
-static void twelve_steps(struct scene *scene, const char *root, int64_t cpu_s)
-{
-    static struct usage_point points[12];
-
-    begin(scene, root, 120);
-    for (int64_t i = 0; i < 12; i++) {
-        struct program *program = add(scene, 0, 10 * i, 10 * i + 10, cpu_s);
-
-        points[i] = (struct usage_point){(10 * i + 5) * S, 0, .rss_bytes = 100 * MIB};
-        program->points = &points[i];
-        program->point_count = 1;
-    }
-    prepare(scene);
-}
+#include "tests/unit/replay_scene.h"
 
 TEST(cores_limit_what_computes_and_not_what_sleeps)
 {
@@ -259,31 +181,6 @@ TEST(peaks_that_do_not_meet_are_not_added)
     end(&scene);
 }
 
-TEST(the_best_is_the_fewest_jobs_that_are_fastest_within_the_budget)
-{
-    static const struct {
-        double cores;
-        int64_t budget_mib;
-        uint32_t best;
-    } cases[] = {{64, 350, 3},   {64, 599, 4}, {64, 600, 6},
-                 {64, 9999, 12}, {2, 9999, 2}, {2, 99, 0}};
-    struct scene scene;
-
-    twelve_steps(&scene, "make", 10);
-    declare(&scene, 0, 1, JOBS_BY_DEFAULT, GRAPH_DECLARED);
-    prepare_again(&scene);
-    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct sweep_request request = {
-            .cores = &cases[i].cores, .core_count = 1, .budget_bytes = cases[i].budget_mib * MIB};
-        struct sweep sweep;
-
-        sweep_make(scene.replay, &request, &sweep);
-        CHECK_INT(sweep.best.jobs, cases[i].best);
-        sweep_free(&sweep);
-    }
-    end(&scene);
-}
-
 TEST(an_input_from_another_scheduler_orders_the_two_schedulers)
 {
     struct edge edge = {0, EVIDENCE_FILE, 0};
@@ -337,18 +234,6 @@ TEST(make_comes_back_to_a_skipped_target_last_and_ninja_at_once)
         CHECK_INT(run(&scene, 2, 2).wall_us, (is_make ? 50 : 40) * S);
         end(&scene);
     }
-}
-
-static struct doubts doubts_at(const struct scene *scene, uint32_t jobs)
-{
-    return replay_doubts(scene->replay, &(struct replay_options){.jobs = jobs, .cores = jobs});
-}
-
-static bool is_reliable_at(const struct scene *scene, uint32_t jobs)
-{
-    struct doubts doubts = doubts_at(scene, jobs);
-
-    return !doubts_any(&doubts);
 }
 
 /* Adds steps of 10 s that sleep, in rounds of `width`. */
@@ -484,88 +369,4 @@ TEST(the_order_of_its_first_steps_shows_an_old_ninja)
     prepare(&scene);
     CHECK_INT(run(&scene, 2, 2).wall_us, 70 * S);
     end(&scene);
-}
-
-TEST(a_replay_that_misses_the_recording_is_doubted)
-{
-    struct scene scene;
-
-    twelve_steps(&scene, "ninja -j4", 0);
-
-    struct doubts doubts = doubts_at(&scene, 4);
-    CHECK_INT(doubts.misses, true);
-    CHECK_INT(doubts.waited_for_cores, false);
-    CHECK_INT(doubts.replayed_us, 30 * S);
-    end(&scene);
-
-    for (int64_t wait_s = 9; wait_s <= 11; wait_s += 2) {
-        begin(&scene, "make -j2", 100);
-        add(&scene, 0, 0, 100, 100 - wait_s)->cpu_wait_us = wait_s * S;
-        prepare(&scene);
-        CHECK_INT(doubts_at(&scene, 2).misses, wait_s > 10);
-        CHECK_INT(doubts_at(&scene, 2).waited_for_cores, wait_s > 10);
-        end(&scene);
-    }
-}
-
-TEST(steps_at_one_job_are_trusted_only_if_files_or_the_tool_tie_them)
-{
-    static const char *const paths[] = {"/0", "/1", "/2", "/3"};
-    static const struct {
-        bool writes, is_read;
-        enum seen seen;
-        enum graph_state state;
-        enum gap gap;
-    } cases[] = {
-        {false, false, SEEN_PROBE, GRAPH_NOT_READ, GAP_ONE_JOB},
-        {true, false, SEEN_PROBE, GRAPH_NOT_READ, GAP_ONE_JOB},
-        {true, true, SEEN_PROBE, GRAPH_NOT_READ, GAP_NONE},
-        {true, true, SEEN_PARENT, GRAPH_NOT_READ, GAP_UNSEEN_PROGRAM},
-        {true, true, SEEN_PROBE, GRAPH_TOO_COSTLY, GAP_UNREAD_BUILD_FILES},
-        {false, false, SEEN_PARENT, GRAPH_DECLARED, GAP_NONE},
-    };
-
-    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct scene scene;
-
-        begin(&scene, "make -j1", 41);
-        for (int64_t k = 0; k < 4; k++) {
-            struct program *step = add(&scene, 0, 10 * k, 10 * k + 10, 0);
-
-            step->seen = (uint8_t)cases[i].seen;
-            add_access(&scene.build, step, ACCESS_WRITE, cases[i].writes ? paths[k] : NULL);
-        }
-
-        struct program *last = add(&scene, 0, 40, 41, 0);
-        for (size_t k = 0; cases[i].is_read && k < 4; k++)
-            add_access(&scene.build, last, ACCESS_READ, paths[k]);
-        declare(&scene, 0, 1, JOBS_FROM_OPTION, cases[i].state);
-        prepare(&scene);
-        CHECK_INT(doubts_at(&scene, 8).gap, cases[i].gap);
-        CHECK_INT(is_reliable_at(&scene, 8), cases[i].gap == GAP_NONE);
-        CHECK_INT(is_reliable_at(&scene, 1), true);
-        end(&scene);
-    }
-}
-
-TEST(several_core_counts_get_a_row_each)
-{
-    for (int is_declared = 0; is_declared < 2; is_declared++) {
-        struct sweep_request request = {
-            .cores = (const double[]){2, 12, 24}, .core_count = 3, .budget_bytes = UNMEASURED};
-        struct scene scene;
-        struct sweep sweep;
-
-        twelve_steps(&scene, "make", 10);
-        declare(&scene, 0, 1, JOBS_BY_DEFAULT, is_declared ? GRAPH_DECLARED : GRAPH_NOT_READ);
-        prepare_again(&scene);
-        sweep_make(scene.replay, &request, &sweep);
-        CU_ASSERT_EQUAL_FATAL(sweep.predictions.count, 3);
-        CHECK_INT(sweep.predictions.items[0].wall_us, 60 * S);
-        CHECK_INT(sweep.predictions.items[2].wall_us, 10 * S);
-        CHECK_INT(sweep.predictions.items[2].jobs, is_declared ? 12 : 24);
-        CHECK_INT((int64_t)sweep.best.cores, is_declared ? 12 : 0);
-        sweep_free(&sweep);
-        end(&scene);
-    }
 }
