@@ -1,6 +1,7 @@
 #include "preload/probe/files.h"
 
 #include "preload/probe/file_id.h"
+#include "preload/probe/reads.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/repeats.h"
 #include "preload/probe/state.h"
@@ -9,12 +10,16 @@
 #include "shared/signal_safe/source_names.h"
 #include "shared/signal_safe/sys.h"
 
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/statfs.h>
 
 /* The caller's stack may be small, so a folder that was named by a longer path is not followed. */
 #define FOLDER_PATH_ROOM 1024
+#define NO_PATH (-1)
+#define DEVICE_SHIFT 40
 
-static uint64_t ended_child_count;
+static uint64_t write_round; /* see is_repeat */
 static bool has_noted_source;
 
 static bool is_recording_files(void)
@@ -35,19 +40,24 @@ static void add_path_of(struct draft *draft, int fd)
     draft_mask_known(draft, start, probe.preload.secrets);
 }
 
-/* `fd` gives the file's absolute path; a read needs none, as its writer has told it. `info` may be
- * NULL. */
-static void send_use(uint64_t id, unsigned use, int fd, const struct stat *info)
+static struct record_file describe(uint64_t id, unsigned use, const struct stat *info)
 {
-    struct record_file body = {.id = id, .use = use};
+    return (struct record_file){
+        .id = id,
+        .use = use,
+        .modified_ns = timespec_ns(info->st_mtim),
+        .size = info->st_size,
+        .inode = info->st_ino + ((uint64_t)info->st_dev << DEVICE_SHIFT),
+    };
+}
+
+/* `fd` gives the file's absolute path, or is NO_PATH. */
+static void send_file(enum record_type type, struct record_file body, int fd)
+{
     struct draft draft;
 
-    if (info) {
-        body.modified_ns = timespec_ns(info->st_mtim);
-        body.size = info->st_size;
-    }
-    recorder_begin(&draft, RECORD_FILE, &body, sizeof body);
-    if (use != FILE_READ)
+    recorder_begin(&draft, type, &body, sizeof body);
+    if (fd != NO_PATH)
         add_path_of(&draft, fd);
     recorder_send(&draft);
 }
@@ -56,8 +66,6 @@ static unsigned use_of(int flags, const struct stat *info)
 {
     bool has_contents = info->st_size > 0;
 
-    if ((flags & O_ACCMODE) == O_RDONLY)
-        return file_id_is_changed(info) ? FILE_READ : 0;
     /* Steps that add to one log do not wait for each other. */
     if ((flags & O_APPEND) && has_contents)
         return 0;
@@ -67,60 +75,146 @@ static unsigned use_of(int flags, const struct stat *info)
 }
 
 /* A fork has its parent's memory, so the pid is part of the key. A write counts anew under another
- * name, and once a child has ended: a shell opens each redirection for the child that comes next.
+ * name, after a removal, and once a child has ended: a shell opens each redirection for the child
+ * that comes next.
  */
 static bool is_repeat(uint64_t id, unsigned use, const char *path)
 {
     uint64_t key = hash_mix(hash_mix(id, use), (uint64_t)sys_getpid());
 
     if (use != FILE_READ)
-        key = hash_mix(key + __atomic_load_n(&ended_child_count, __ATOMIC_RELAXED),
+        key = hash_mix(key + __atomic_load_n(&write_round, __ATOMIC_RELAXED),
                        path ? hash_bytes(path, strlen(path)) : 0);
     return repeats_check(key);
 }
 
 void files_note_child_ended(void)
 {
-    __atomic_fetch_add(&ended_child_count, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&write_round, 1, __ATOMIC_RELAXED);
 }
 
 /* The first source that a compiler opens is the one that it compiles. */
-static void note_first_source(int fd, const char *path, const struct stat *info)
+static bool is_first_source(const char *path)
 {
     if (__atomic_load_n(&has_noted_source, __ATOMIC_RELAXED) || !source_names_include(path))
-        return;
+        return false;
     __atomic_store_n(&has_noted_source, true, __ATOMIC_RELAXED);
-
-    struct record_file body = {file_id_of(fd, "", info), FILE_READ, timespec_ns(info->st_mtim),
-                               info->st_size};
-    struct draft draft;
-
-    recorder_begin(&draft, RECORD_SOURCE, &body, sizeof body);
-    add_path_of(&draft, fd);
-    recorder_send(&draft);
+    return true;
 }
 
-void files_note_open(int fd, const char *path, int flags)
+/* Those that name a step or order two are recorded at once, so that a kill does not lose them. */
+static void note_read(int fd, int at, const char *path, const struct stat *info)
+{
+    bool is_changed = file_id_is_changed(info), is_first = path && is_first_source(path);
+    struct record_file read =
+        describe(is_changed || is_first ? file_id_of(fd, "", info) : 0, FILE_READ, info);
+    /* Such as /dev/stdin. */
+    bool is_alias = !path || chars_after(path, "/dev/") || chars_after(path, "/proc/");
+
+    if (is_repeat(is_changed ? read.id : record_file_version(&read), FILE_READ, path) && !is_first)
+        return;
+    if (is_changed)
+        send_file(RECORD_FILE, read, NO_PATH);
+    if (is_first || is_alias || !reads_hold(at, path, &read))
+        send_file(RECORD_SOURCE, read, fd);
+}
+
+/* The clocks of files are coarse, so only assembly can tell for sure. */
+static bool may_be_old(const struct stat *info)
+{
+    return MIN_OF(timespec_ns(info->st_mtim), timespec_ns(info->st_ctim)) <
+           probe.ticket.start_time_ns;
+}
+
+static void note_write(int fd, const char *path, int flags, const struct stat *info)
+{
+    unsigned use = use_of(flags, info);
+    bool keeps_contents = !(flags & (O_TRUNC | O_EXCL));
+
+    if (!use)
+        return;
+
+    struct record_file write = describe(file_id_of(fd, "", info), use, info);
+    if (is_repeat(write.id, use, path))
+        return;
+    write.is_updated = keeps_contents && ((flags & O_APPEND) || (flags & O_ACCMODE) == O_RDWR);
+    send_file(RECORD_FILE, write, fd);
+}
+
+/* The kernel's own files look empty and newly changed. */
+static bool is_kernel_file(int fd, const char *path, const struct stat *info)
+{
+    struct statfs system = {0};
+
+    if (info->st_blocks > 0 || !path)
+        return false;
+    if (*path == '/')
+        return chars_after(path, "/proc/") || chars_after(path, "/sys/");
+    return SYS(fstatfs, fd, &system) == 0 &&
+           (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC);
+}
+
+static bool is_programs_call(void)
+{
+    return !probe.sampler_tid || SYS(gettid) != probe.sampler_tid;
+}
+
+void files_note_open(int fd, int at, const char *path, int flags)
 {
     struct stat info = {0};
 
     if (!is_recording_files() || (flags & O_PATH) ||
         ((flags & O_DIRECTORY) && (flags & O_TMPFILE) != O_TMPFILE) || SYS(fstat, fd, &info) != 0 ||
-        !S_ISREG(info.st_mode))
+        !S_ISREG(info.st_mode) || is_kernel_file(fd, path, &info) || !is_programs_call())
         return;
-    if (path && (flags & O_ACCMODE) == O_RDONLY)
-        note_first_source(fd, path, &info);
+    if (path)
+        reads_end_search(path);
+    if ((flags & O_ACCMODE) == O_RDONLY)
+        note_read(fd, at, path, &info);
+    else
+        note_write(fd, path, flags, &info);
+}
 
-    unsigned use = use_of(flags, &info);
-    /* The kernel's own files look empty and newly changed. */
-    bool is_kernel_file =
-        info.st_blocks == 0 && path && (chars_after(path, "/proc/") || chars_after(path, "/sys/"));
-    if (!use || is_kernel_file || (probe.sampler_tid && SYS(gettid) == probe.sampler_tid))
+void files_note_miss(int at, const char *path)
+{
+    if (is_recording_files() && path && *path && is_programs_call())
+        reads_hold_miss(at, path);
+}
+
+void files_note_found(const char *path)
+{
+    if (is_recording_files())
+        reads_end_search(path);
+}
+
+static void note_displacing(int at, const char *path, bool is_removal)
+{
+    struct stat info = {0};
+
+    if (!is_recording_files() ||
+        SYS(newfstatat, at, path, &info, is_removal ? AT_SYMLINK_NOFOLLOW : 0) != 0 ||
+        !S_ISREG(info.st_mode) || !(is_removal || may_be_old(&info)) || !is_programs_call())
         return;
 
-    uint64_t id = file_id_of(fd, "", &info);
-    if (!is_repeat(id, use, path))
-        send_use(id, use, fd, &info);
+    /* Closing this kind of descriptor drops none of the program's locks. */
+    int fd = may_be_old(&info) ? sys_open(at, path, O_PATH) : NO_PATH;
+    send_file(RECORD_DISPLACED,
+              describe(file_id_of(at, path, &info), is_removal ? 0 : FILE_WRITTEN, &info),
+              MAX_OF(fd, NO_PATH));
+    if (fd >= 0)
+        SYS(close, fd);
+}
+
+void files_note_opening(int at, const char *path, int flags)
+{
+    if ((flags & O_ACCMODE) != O_RDONLY && !(flags & (O_EXCL | O_APPEND)))
+        note_displacing(at, path, false);
+}
+
+void files_note_removing(int at, const char *path)
+{
+    note_displacing(at, path, true);
+    __atomic_fetch_add(&write_round, 1, __ATOMIC_RELAXED);
 }
 
 /* The old path is gone, so it is given by its parent, which is still there, and its last name. */
@@ -158,14 +252,13 @@ void files_note_name(int from_fd, const char *from, int to_fd, const char *to, e
     if (!is_recording_files())
         return;
 
-    /* Closing this kind of descriptor drops none of the program's locks. */
     int fd = sys_open(to_fd, to, O_PATH | O_NOFOLLOW);
     struct stat info = {0};
 
     if (fd < 0)
         return;
     if (SYS(fstat, fd, &info) == 0 && S_ISREG(info.st_mode))
-        send_use(file_id_of(fd, "", &info), use, fd, &info);
+        send_file(RECORD_FILE, describe(file_id_of(fd, "", &info), use, &info), fd);
     else if (S_ISDIR(info.st_mode))
         send_folder_move(from_fd, from, fd);
     SYS(close, fd);
@@ -180,7 +273,7 @@ static void note_library(const char *path)
 
     uint64_t id = file_id_if_changed(AT_FDCWD, path);
     if (id)
-        send_use(id, FILE_READ, -1, NULL);
+        send_file(RECORD_FILE, (struct record_file){.id = id, .use = FILE_READ}, NO_PATH);
 }
 
 void files_note_libraries(void)

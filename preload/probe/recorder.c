@@ -2,6 +2,7 @@
 
 #include "preload/probe/file_id.h"
 #include "preload/probe/files.h"
+#include "preload/probe/reads.h"
 #include "preload/probe/state.h"
 #include "shared/signal_safe/measure.h"
 #include "shared/signal_safe/sys.h"
@@ -116,6 +117,7 @@ void recorder_note_fork(struct record_process parent, int64_t begun_ns)
     probe.start_cost_ns = 0;
     probe.start_max_rss_bytes = 0;
     probe.sampler_tid = 0;
+    reads_forget();
     send_body(RECORD_FORK, &(struct record_fork){begun_ns}, sizeof(struct record_fork));
 }
 
@@ -141,6 +143,7 @@ void recorder_note_exec(const struct command_line *command)
     bool ends_a_program = !probe.forked && sys_getpid() == probe.origin.self.pid;
     struct record_launch body = {.begun_ns = sys_now_ns(), .silent = command->silent};
 
+    reads_send(false);
     body.snapshot = take_snapshot(ends_a_program);
     if (command->silent)
         body.given = file_id_given(command->path, true);
@@ -154,6 +157,8 @@ void recorder_note_exec_failed(void)
 
 void recorder_note_exit(int status, bool doubtful)
 {
+    reads_send(status != 0);
+
     struct record_exit body = {
         .status = status,
         .doubtful = doubtful,
@@ -225,5 +230,6 @@ void recorder_note_confined(void)
 {
     struct record_snapshot snapshot = take_snapshot(true);
 
+    reads_send(false);
     send_body(RECORD_CONFINED, &snapshot, sizeof snapshot);
 }

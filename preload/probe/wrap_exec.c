@@ -1,6 +1,7 @@
 /* The exec family and posix_spawn. libc's own calls between them bypass the probe, so each public
  * name has a wrapper. Each forwards to the same name where it can, for the sake of other preloads.
  */
+#include "preload/probe/files.h"
 #include "preload/probe/launch.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
@@ -10,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <string.h>
 #include <unistd.h>
 
 /* glibc declares it from 2.34 on. */
@@ -61,12 +63,16 @@ static int call_execveat(const struct launch *launch, char *const *environment)
 static int exec_path(const char *path, bool search, char *const *argv, char *const *environment,
                      int (*call)(const struct launch *, char *const *))
 {
-    return launch_program(&(struct launch){.dir_fd = AT_FDCWD,
-                                           .path = path,
-                                           .search = search,
-                                           .argv = argv,
-                                           .environment = environment,
-                                           .call = call});
+    int result = launch_program(&(struct launch){.dir_fd = AT_FDCWD,
+                                                 .path = path,
+                                                 .search = search,
+                                                 .argv = argv,
+                                                 .environment = environment,
+                                                 .call = call});
+
+    if (errno == ENOENT && (!search || strchr(path, '/')))
+        files_note_miss(AT_FDCWD, path);
+    return result;
 }
 
 EXPORT int execve(const char *path, char *const argv[], char *const envp[])

@@ -142,7 +142,8 @@ EXPORT long syscall(long number, ...)
         root_resume();
     /* Before glibc 2.43 this is the only way to it. Its struct open_how starts with the flags. */
     if (number == SYS_openat2 && result >= 0)
-        files_note_open((int)result, (const char *)args[1], (int)*(const uint64_t *)args[2]);
+        files_note_open((int)result, (int)args[0], (const char *)args[1],
+                        (int)*(const uint64_t *)args[2]);
     if (confining && result < 0)
         end_confinement();
     return result;

@@ -97,6 +97,7 @@ static bool apply_begin(struct assembly *assembly, struct record *record, struct
         facts->keep.count = KEPT_IN_OWN_FOLDER;
     facts->detail_limit_bytes = assembly_bounded(body.detail_limit_bytes);
     assembly->build->has_files = body.records_files;
+    assembly->build->has_reads = body.records_files >= RECORDS_EVERY_READ;
     assembly->stacks.wanted = body.wants_stacks;
     facts->interval_us = MAX_OF(assembly_bounded(body.interval_ns) / NS_PER_US, US_PER_MS);
     take_metadata(assembly->build, record);
@@ -118,7 +119,8 @@ static void apply(struct assembly *assembly, struct record *record)
         assembly->facts.placed = pool_intern(&build->pool, record_take_text(record));
     assembly->process_record_count += record->header.type <= RECORD_CONFINED;
     assembly->file_record_count +=
-        record->header.type == RECORD_FILE || record->header.type == RECORD_SOURCE;
+        record->header.type == RECORD_FILE || record->header.type == RECORD_SOURCE ||
+        (record->header.type >= RECORD_READS && record->header.type <= RECORD_DISPLACED);
     probe_records_apply(assembly, record);
     child_records_apply(assembly, record);
     sampler_records_apply(assembly, record);

@@ -1,6 +1,7 @@
 #include "shared/assembly/files.h"
 
 #include "shared/assembly/processes.h"
+#include "shared/assembly/reads.h"
 #include "shared/base/path.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 
 #define DELETED_MARK " (deleted)"
 
-static uint32_t find_file(const struct assembly *assembly, uint64_t identity)
+uint32_t files_find(const struct assembly *assembly, uint64_t identity)
 {
     return identity ? map_get(&assembly->files.by_identity, identity) : NO_FILE;
 }
@@ -27,24 +28,24 @@ static void add_access(struct assembly *assembly, uint32_t file, uint32_t progra
     *ARRAY_PUSH(&assembly->build->accesses) = (struct access){time_us, file, (uint8_t)kind};
 }
 
-static uint32_t add_file(struct assembly *assembly, struct map *by_identity, uint64_t identity)
+uint32_t files_add(struct assembly *assembly, struct map *map, uint64_t key, const char *path)
 {
-    uint32_t file = build_add_file(assembly->build, "");
+    uint32_t file =
+        build_add_file(assembly->build, pool_copy(&assembly->build->pool, path, strlen(path)));
 
-    assembly->build->files.items[file].identity = identity;
-    *ARRAY_PUSH(&assembly->files.users) =
-        (struct file_users){NO_PROGRAM, NO_PROGRAM, NO_PROCESS, 0};
-    map_put(by_identity, identity, file);
+    *ARRAY_PUSH(&assembly->files.users) = (struct file_users){
+        NO_PROGRAM, NO_PROGRAM, NO_PROCESS, (uint32_t)assembly->files.moves.list.count, true};
+    map_put(map, key, file);
     return file;
 }
 
 bool files_concern(const struct assembly *assembly, const struct record_file *body,
                    const char *path)
 {
-    return *path == '/' || find_file(assembly, body->id) != NO_FILE;
+    return *path == '/' || files_find(assembly, body->id) != NO_FILE;
 }
 
-static void note_contents(struct file *file, const struct record_file *body)
+void files_note_contents(struct file *file, const struct record_file *body)
 {
     /* Older probes gave neither. Opening a file to write it says nothing of what it will hold. */
     if ((body->modified_ns != 0 || body->size != 0) && !(body->use & FILE_WRITTEN)) {
@@ -57,12 +58,16 @@ void files_note_use(struct assembly *assembly, uint32_t process, const struct re
                     const char *path)
 {
     struct build *build = assembly->build;
-    uint32_t file = find_file(assembly, body->id);
+    uint32_t file = files_find(assembly, body->id);
     uint32_t program = process_at(assembly, process)->program;
 
+    /* An inode that is used again within a tick of the clock gives the same identity. */
+    if (file != NO_FILE && (build->files.items[file].marks & MARK_REMOVED) &&
+        body->use == FILE_WRITTEN && !path_has_suffix(path, DELETED_MARK))
+        file = NO_FILE;
     if (file != NO_FILE && body->use != FILE_WRITTEN) {
         add_access(assembly, file, program, ACCESS_READ, assembly->now_us);
-        note_contents(&build->files.items[file], body);
+        files_note_contents(&build->files.items[file], body);
     }
 
     /* A second link leaves the name as it is, unless the file was made without one. */
@@ -71,46 +76,30 @@ void files_note_use(struct assembly *assembly, uint32_t process, const struct re
     if (body->use == FILE_READ || keeps_name || *path != '/')
         return;
     if (file == NO_FILE)
-        file = add_file(assembly, &assembly->files.by_identity, body->id);
+        file = files_add(assembly, &assembly->files.by_identity, body->id, path);
 
     struct file *written = &build->files.items[file];
-    bool lost_name = *written->path && path_has_suffix(path, DELETED_MARK);
-    if (!lost_name && strcmp(written->path, path) != 0)
+    if (!path_has_suffix(path, DELETED_MARK) && strcmp(written->path, path) != 0)
         written->path = pool_copy(&build->pool, path, strlen(path));
+    written->identity = body->id;
+    if (body->use == FILE_RENAMED)
+        written->marks &= (uint8_t)~MARK_REMOVED;
+    written->marks |= (body->is_updated ? MARK_UPDATED : 0) |
+                      (body->use & (FILE_RENAMED | FILE_LINKED) ? MARK_RENAMED : 0);
     written->modified_ns = written->size = UNMEASURED;
-    note_contents(written, body);
+    files_note_contents(written, body);
     assembly->files.users.items[file].opener = process;
     assembly->files.users.items[file].moves_before = (uint32_t)assembly->files.moves.list.count;
     add_access(assembly, file, program, ACCESS_WRITE, assembly->now_us);
-}
-
-void files_note_source(struct assembly *assembly, uint32_t process, const struct record_file *body,
-                       const char *path)
-{
-    struct file_tracking *files = &assembly->files;
-    struct build *build = assembly->build;
-
-    if (find_file(assembly, body->id) != NO_FILE)
-        return;
-
-    uint32_t file = map_get(&files->source_by_identity, body->id);
-    if (file == NO_FILE) {
-        file = add_file(assembly, &files->source_by_identity, body->id);
-        build->files.items[file].path = pool_copy(&build->pool, path, strlen(path));
-        files->users.items[file].moves_before = (uint32_t)files->moves.list.count;
-    }
-    note_contents(&build->files.items[file], body);
-    *ARRAY_PUSH(&files->source_reads) =
-        (struct source_read){process_at(assembly, process)->program, file};
 }
 
 void files_note_unopened(struct assembly *assembly, uint32_t process,
                          const struct record_given *given)
 {
     const struct process *owner = process_at(assembly, process);
-    const uint32_t inputs[] = {find_file(assembly, given->program),
-                               find_file(assembly, given->input)};
-    uint32_t output = find_file(assembly, given->output);
+    const uint32_t inputs[] = {files_find(assembly, given->program),
+                               files_find(assembly, given->input)};
+    uint32_t output = files_find(assembly, given->output);
     /* The exec of a silent program is taken as done long after it happened. */
     int64_t start_us = process_program(assembly, process)->start_us;
 
@@ -126,23 +115,34 @@ void files_note_unopened(struct assembly *assembly, uint32_t process,
         add_access(assembly, output, owner->program, ACCESS_WRITE, start_us);
 }
 
-/* Leaves out the files that never got a name. Returns each file's new index, or NO_FILE. */
+/* Leaves out the files that never got a name, or were only removed. Returns each file's new index,
+ * or NO_FILE. */
 static uint32_t *settle_names(struct assembly *assembly)
 {
     struct build *build = assembly->build;
+    struct file_users *users = assembly->files.users.items;
+    struct file *files = build->files.items;
     uint32_t *places = mem_alloc(build->files.count, sizeof *places);
     uint32_t kept = 0;
 
+    reads_settle_misses(assembly);
     folder_moves_sort(&assembly->files.moves);
     for (size_t i = 0; i < build->files.count; i++) {
-        struct file file = build->files.items[i];
-
-        places[i] = path_has_suffix(file.path, DELETED_MARK) ? NO_FILE : kept;
-        if (places[i] == NO_FILE)
-            continue;
-        file.path = folder_moves_follow(&assembly->files.moves, file.path,
-                                        assembly->files.users.items[i].moves_before, &build->pool);
-        build->files.items[kept++] = file;
+        if (!files[i].is_absent)
+            files[i].path = folder_moves_follow(&assembly->files.moves, files[i].path,
+                                                users[i].moves_before, &build->pool);
+        if (files[i].is_output &&
+            (files[i].replaces = reads_find_displaced(assembly, files[i].path)) != NO_FILE)
+            users[files[i].replaces].is_wanted = true;
+    }
+    for (size_t i = 0; i < build->files.count; i++)
+        places[i] =
+            users[i].is_wanted && !path_has_suffix(files[i].path, DELETED_MARK) ? kept++ : NO_FILE;
+    for (size_t i = 0; i < build->files.count; i++) {
+        if (files[i].replaces != NO_FILE)
+            files[i].replaces = places[files[i].replaces];
+        if (places[i] != NO_FILE)
+            files[places[i]] = files[i];
     }
     build->files.count = kept;
     return places;
@@ -164,35 +164,6 @@ static struct access *group_accesses(const struct assembly *assembly)
     for (size_t i = build->accesses.count; i-- > 0;)
         grouped[--programs[accessors[i]].first_access] = build->accesses.items[i];
     return grouped;
-}
-
-static int compare_source_reads(const void *left, const void *right)
-{
-    const struct source_read *a = left, *b = right;
-
-    return a->program != b->program ? COMPARE(a->program, b->program) : COMPARE(a->file, b->file);
-}
-
-static void store_sources(struct assembly *assembly, const uint32_t *places)
-{
-    struct source_read *reads = assembly->files.source_reads.items;
-    size_t count = assembly->files.source_reads.count;
-    ARRAY(uint32_t) set = {0};
-
-    mem_sort(reads, count, sizeof *reads, compare_source_reads);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t file = places[reads[i].file];
-        bool ends_set = i + 1 == count || reads[i + 1].program != reads[i].program;
-
-        if (file != NO_FILE && (set.count == 0 || set.items[set.count - 1] != file))
-            *ARRAY_PUSH(&set) = file;
-        if (ends_set && set.count > 0) {
-            assembly->build->programs.items[reads[i].program].sources =
-                build_add_sources(assembly->build, set.items, (uint32_t)set.count);
-            set.count = 0;
-        }
-    }
-    free(set.items);
 }
 
 void files_store(struct assembly *assembly)
@@ -235,7 +206,7 @@ void files_store(struct assembly *assembly)
         program->access_count = kept - first;
     }
     build->accesses.count = kept;
-    store_sources(assembly, places);
+    reads_store(assembly, places);
     free(places);
     files_free(assembly);
 }
@@ -243,8 +214,11 @@ void files_store(struct assembly *assembly)
 void files_free(struct assembly *assembly)
 {
     map_free(&assembly->files.by_identity);
-    map_free(&assembly->files.source_by_identity);
-    free(assembly->files.source_reads.items);
+    map_free(&assembly->files.source_by_version);
+    map_free(&assembly->files.displaced_by_path);
+    map_free(&assembly->files.absent_by_path);
+    free(assembly->files.batches.items);
+    pool_free(&assembly->files.batch_pool);
     free(assembly->files.users.items);
     free(assembly->files.accessors.items);
     free(assembly->files.moves.list.items);

@@ -4,6 +4,7 @@
 #include "shared/assembly/files.h"
 #include "shared/assembly/lifecycle.h"
 #include "shared/assembly/processes.h"
+#include "shared/assembly/reads.h"
 #include "shared/assembly/unpaired.h"
 #include "shared/assembly/usage.h"
 #include "shared/base/path.h"
@@ -158,7 +159,20 @@ static void apply_source(struct assembly *assembly, struct record *record)
 
     record_read_body(record, &body, sizeof body);
     if (*path == '/')
-        files_note_source(assembly, arrivals_running_author(assembly, record, 0), &body, path);
+        reads_note_one(assembly, arrivals_running_author(assembly, record, 0), &body, path);
+}
+
+static void apply_reads(struct assembly *assembly, struct record *record)
+{
+    reads_note_list(assembly, arrivals_running_author(assembly, record, 0), record);
+}
+
+static void apply_displaced(struct assembly *assembly, struct record *record)
+{
+    struct record_file body;
+
+    record_read_body(record, &body, sizeof body);
+    reads_note_displaced(assembly, &body, record_take_text(record));
 }
 
 static void apply_folder_moved(struct assembly *assembly, struct record *record)
@@ -210,6 +224,9 @@ void probe_records_apply(struct assembly *assembly, struct record *record)
         [RECORD_FILE] = apply_file,
         [RECORD_FOLDER_MOVED] = apply_folder_moved,
         [RECORD_SOURCE] = apply_source,
+        [RECORD_READS] = apply_reads,
+        [RECORD_MISSES] = apply_reads,
+        [RECORD_DISPLACED] = apply_displaced,
     };
     uint16_t type = record->header.type;
 

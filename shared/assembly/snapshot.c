@@ -91,9 +91,11 @@ void assemble_snapshot(const struct assembly *assembly, struct build *build,
     UNSHARE(&copy->files.users);
     UNSHARE(&copy->files.accessors);
     UNSHARE(&copy->files.moves.list);
-    UNSHARE(&copy->files.source_reads);
+    UNSHARE(&copy->files.batches);
     unshare_map(&copy->files.by_identity);
-    copy->files.source_by_identity = (struct map){0};
+    unshare_map(&copy->files.displaced_by_path);
+    copy->files.source_by_version = copy->files.absent_by_path = (struct map){0};
+    copy->files.batch_pool = (struct pool){0};
     UNSHARE(&copy->processes);
     for (size_t i = 0; i < copy->processes.count; i++)
         if (copy->processes.items[i].account)

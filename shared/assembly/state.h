@@ -87,10 +87,14 @@ struct file_users {
     uint32_t last_writer, last_reader; /* programs */
     uint32_t opener;                   /* the process that last opened it for writing */
     uint32_t moves_before;             /* how many folders had moved when it got its path */
+    bool is_wanted;                    /* a file that was only removed is left out */
 };
 
-struct source_read {
-    uint32_t program, file;
+/* The files of one record of reads or misses. */
+struct read_batch {
+    uint32_t program;
+    uint32_t number; /* how many came before it */
+    struct source_set files;
 };
 
 /* Until the end, the build's accesses are in the journal's order, and on the build's clock. */
@@ -98,8 +102,11 @@ struct file_tracking {
     ARRAY(struct file_users) users; /* by file */
     ARRAY(uint32_t) accessors;      /* by access: its program */
     struct map by_identity;         /* of the files that the build wrote */
-    struct map source_by_identity;
-    ARRAY(struct source_read) source_reads;
+    struct map source_by_version;
+    struct map displaced_by_path; /* the sources that were removed or overwritten */
+    struct map absent_by_path;
+    ARRAY(struct read_batch) batches;
+    struct pool batch_pool;
     struct folder_moves moves;
 };
 

@@ -45,13 +45,19 @@ enum record_type {
     RECORD_RELEASE = 25,
     /* A folder was renamed. No body; tail: its new path, and its old parent's path and old name. */
     RECORD_FOLDER_MOVED = 26,
-    /* A source was read, changed or not. Body: record_file; tail: its absolute path. */
+    /* A read that was not held back for RECORD_READS. Body: record_file; tail: its absolute path.
+     */
     RECORD_SOURCE = 27,
     /* By a scheduler or the root, after its start. Tail: the variable that gave `jobs`. */
     RECORD_SCHEDULER = 28,
     /* By GNU make. Tail: the target's name, then the 32-bit number of each target that it needs. */
     RECORD_TARGET = 40,
     RECORD_ACTION = 41, /* by the sampler; described in action_record.h */
+    RECORD_READS = 42,  /* no body; tail: see file_list.h */
+    RECORD_MISSES = 43, /* the same, for the last files that a failing program did not find */
+    /* A file is about to be removed or overwritten. Body: record_file, whose `use` is 0 for a
+     * removal; tail: its absolute path, if it may be older than the build. */
+    RECORD_DISPLACED = 44,
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */
@@ -100,6 +106,10 @@ enum placement {
 /* How many automatic traces a folder may hold, and how many bytes of them. 0 is no limit. */
 struct record_keep {
     int64_t count, bytes;
+};
+
+enum {
+    RECORDS_EVERY_READ = 2, /* in `records_files`, where older probes wrote 1 */
 };
 
 struct record_begin {
@@ -179,7 +189,18 @@ struct record_file {
     uint64_t id; /* a hash of its device, inode and time of birth; never 0 */
     uint64_t use;
     int64_t modified_ns, size;
+    /* With its device; 0 from older probes. */
+    uint64_t inode;
+    uint64_t is_updated; /* it was opened to append, or to read and write what it held */
 };
+
+/* What a source is known by. */
+static inline uint64_t record_file_version(const struct record_file *file)
+{
+    return file->inode ? hash_mix(hash_mix(hash_mix(0, file->inode), (uint64_t)file->modified_ns),
+                                  (uint64_t)file->size)
+                       : file->id;
+}
 
 enum jobserver_kind {
     JOBSERVER_NONE = 0,
@@ -220,6 +241,7 @@ struct record_sighting {
     struct record_origin subject;
     int64_t born_ns; /* up to a clock tick early */
     uint64_t never_execed;
+    uint64_t bypasses_libc; /* it starts and reaps children where a probe cannot see, as Go does */
 };
 
 struct record_poll {

@@ -25,6 +25,7 @@ static void copy_program(struct build *merged, struct program program, const str
     program.name = pool_intern(pool, program.name);
     program.exe = pool_intern(pool, program.exe);
     program.cwd = pool_intern(pool, program.cwd);
+    program.label = pool_intern(pool, program.label);
     program.argv = pool_copy(pool, program.argv, program_argv_size(&program));
     program.invocation = move->invocation;
     program_shift(&program, move->shift_us, pool);

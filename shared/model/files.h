@@ -15,6 +15,7 @@ enum file_mark {
     /* It was opened to append, or to read and write what it held: a log, a lock or a database. */
     MARK_UPDATED = 1,
     MARK_RENAMED = 2, /* or linked, into its place */
+    MARK_REMOVED = 4, /* again, before the build ended */
 };
 
 struct file {

@@ -63,6 +63,13 @@ static void warn_of_lost_records(const struct finish_request *request,
                    info.st_size > TICKET_FULL_LIMIT_FACTOR * limit
                        ? ", and so are the last programs"
                        : "");
+    else if (limit > 0 && build->has_reads && info.st_size > ticket_reads_limit(limit))
+        build_warn(build,
+                   "the journal came near its limit of %s, so later reads of sources are missing: "
+                   "raise " VARIABLE_JOURNAL_LIMIT,
+                   units_size(limit).text);
+    if (limit > 0 && info.st_size > ticket_reads_limit(limit))
+        build->has_reads = false;
     if (info.st_nlink == 0)
         build_warn(build, "the journal was removed during the build, so later processes are known "
                           "only from polling");

@@ -135,7 +135,7 @@ static int write_begin(const struct session *session, const struct record_origin
         .boot_ns = sys_clock_ns(CLOCK_BOOTTIME),
         .self = measure_usage(RUSAGE_SELF),
         .children = measure_usage(RUSAGE_CHILDREN),
-        .records_files = (settings->ticket_flags & TICKET_FILES) != 0,
+        .records_files = settings->ticket_flags & TICKET_FILES ? RECORDS_EVERY_READ : 0,
         .wants_stacks = ticket_wants_stacks(&settings->profile),
         .keep = settings->keep,
         .detail_limit_bytes = settings->detail_limit_bytes,

@@ -201,7 +201,10 @@ static int64_t limit_for(const char *record, const struct ticket *ticket)
     struct record_header header;
 
     memcpy(&header, record, sizeof header);
-    if (header.type >= RECORD_FILE && header.type <= RECORD_SOURCE)
+    if (header.type == RECORD_READS || header.type == RECORD_MISSES)
+        return ticket_reads_limit(ticket->detail_limit_bytes);
+    if ((header.type >= RECORD_FILE && header.type <= RECORD_SOURCE) ||
+        header.type == RECORD_DISPLACED)
         return ticket->detail_limit_bytes;
     if (header.type == RECORD_EXIT && header.origin.self.pid == ticket->root_pid)
         return INT64_MAX;

@@ -42,6 +42,12 @@ struct ticket {
     const char *journal;
 };
 
+/* Reads of sources stop first, which leaves room for the records that dependencies rest on. */
+static inline int64_t ticket_reads_limit(int64_t detail_limit_bytes)
+{
+    return detail_limit_bytes - detail_limit_bytes / 4;
+}
+
 static inline bool ticket_wants_stacks(const struct ticket_profile *profile)
 {
     return profile->cpu_hz || profile->heap_bytes;

@@ -61,8 +61,8 @@ static void spawn_cc(int64_t time_us)
 
 static void sight(int64_t time_us, int32_t pid, int64_t born_us, const char *command)
 {
-    struct record_sighting body = {
-        {{pid, 0}, {ROOT_PID, 0}}, journal_clock_ns(&journal, born_us), 0};
+    struct record_sighting body = {{{pid, 0}, {ROOT_PID, 0}},
+                                   .born_ns = journal_clock_ns(&journal, born_us)};
 
     journal_put_command(root_at(time_us), RECORD_SIGHTING, &body, sizeof body, command);
 }
@@ -125,7 +125,8 @@ TEST(a_silent_program_gets_its_total_less_its_children)
 
 TEST(a_child_polled_before_its_exec_does_not_keep_its_parents_peak)
 {
-    struct record_sighting body = {{{101, 0}, {ROOT_PID, 0}}, journal_clock_ns(&journal, 10), true};
+    struct record_sighting body = {
+        {{101, 0}, {ROOT_PID, 0}}, journal_clock_ns(&journal, 10), .never_execed = true};
 
     journal_put_command(root_at(20), RECORD_SIGHTING, &body, sizeof body, "make");
     put_poll(

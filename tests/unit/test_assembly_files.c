@@ -134,14 +134,14 @@ TEST(a_file_that_is_opened_after_its_removal_keeps_its_name)
 TEST(size_and_mtime_are_those_of_the_last_read_unless_a_write_followed)
 {
     for (uint64_t id = 1; id <= 3; id++)
-        journal_file(root_at(1), (struct record_file){id, FILE_WRITTEN, 5, 6}, "/src/x");
+        journal_file(root_at(1), (struct record_file){id, FILE_WRITTEN, 5, .size = 6}, "/src/x");
     start_child(10);
-    journal_file(child_at(11), (struct record_file){1, FILE_READ, 70, 80}, NULL);
-    journal_file(child_at(12), (struct record_file){1, FILE_READ, 71, 81}, NULL);
-    journal_file(child_at(13), (struct record_file){2, FILE_READ, 72, 82}, NULL);
-    journal_file(root_at(14), (struct record_file){2, FILE_WRITTEN, 73, 83}, "/src/x");
+    journal_file(child_at(11), (struct record_file){1, FILE_READ, 70, .size = 80}, NULL);
+    journal_file(child_at(12), (struct record_file){1, FILE_READ, 71, .size = 81}, NULL);
+    journal_file(child_at(13), (struct record_file){2, FILE_READ, 72, .size = 82}, NULL);
+    journal_file(root_at(14), (struct record_file){2, FILE_WRITTEN, 73, .size = 83}, "/src/x");
     /* Reproducible builds date their outputs to the epoch. */
-    journal_file(child_at(15), (struct record_file){3, FILE_READ, 0, 84}, NULL);
+    journal_file(child_at(15), (struct record_file){3, FILE_READ, 0, .size = 84}, NULL);
     assemble();
     CHECK_INT(build.files.items[0].modified_ns, 71);
     CHECK_INT(build.files.items[0].size, 81);
@@ -187,7 +187,7 @@ TEST(the_first_release_recorded_no_size_or_mtime)
 
 static void read_source(int64_t time_us, uint64_t id, const char *path)
 {
-    struct record_file body = {id, FILE_READ, 70, 80};
+    struct record_file body = {.id = id, .use = FILE_READ, .modified_ns = 70, .size = 80};
 
     journal_put(child_at(time_us), RECORD_SOURCE, &body, sizeof body, path, strlen(path) + 1);
 }
@@ -203,9 +203,10 @@ TEST(a_source_is_a_file_that_the_build_had_not_written)
     read_source(13, 2, "/alias/a.c");
     use(child_at(14), 2, FILE_READ, NULL); /* it changed just before the build */
     assemble();
-    CU_ASSERT_FATAL(program_sources(&build, &build.programs.items[1], sources) == 1);
-    CHECK_TEXT(build.files.items[sources[0]].path, "/src/a.c");
-    CHECK_INT(build.files.items[sources[0]].size, 80);
+    CU_ASSERT_FATAL(program_sources(&build, &build.programs.items[1], sources) == 2);
+    CU_ASSERT(build.files.items[sources[0]].is_output && !build.files.items[sources[1]].is_output);
+    CHECK_TEXT(build.files.items[sources[1]].path, "/src/a.c");
+    CHECK_INT(build.files.items[sources[1]].size, 80);
     CHECK_INT(build.programs.items[1].access_count, 0);
     CHECK_INT(build.programs.items[0].sources, NO_SOURCES);
 }
