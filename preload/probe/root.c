@@ -8,15 +8,12 @@
 #include "shared/signal_safe/roots.h"
 #include "shared/signal_safe/seal.h"
 #include "shared/signal_safe/sys.h"
-#include "shared/signal_safe/variables.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define INTERPRETERS "sh,dash,bash,ksh,zsh,python,python[0-9]*,node,perl,ruby"
-#define OWN_PROGRAMS "proctrace,proctrace-run"
 /* From this version on, os.fork() warns if the process has other threads. */
 #define PYTHON_COUNTING_THREADS 0x030c0000UL
 
@@ -27,35 +24,9 @@ static struct {
     bool parked_by_fork;
 } root;
 
-/* The script of `sh ./configure`; empty for anything else. */
-static const char *script_name(const char *program, char *const *argv)
-{
-    if (!argv || !argv[0] || !chars_match_globs(INTERPRETERS, program))
-        return "";
-    for (argv++; *argv && **argv == '-'; argv++)
-        if (chars_match_globs("-c,-[!-]*c", *argv))
-            return "";
-    return *argv ? chars_base_name(*argv) : "";
-}
-
-/* The name to file the trace under; NULL if this is no root. */
-static const char *choose_tool(const char *path, char *const *argv, bool outermost)
-{
-    const char *program = chars_base_name(path);
-    const char *script = script_name(program, argv);
-    const char *roots = chars_find_variable(environ, "PROCTRACE_ROOTS=");
-    const char *output = chars_find_variable(environ, VARIABLE_OUTPUT "=");
-
-    if (roots_include(roots, script))
-        return script;
-    if (roots_include(roots, program) || (outermost && output && *output))
-        return chars_match_globs(OWN_PROGRAMS, program) ? NULL : program;
-    return NULL;
-}
-
 bool root_is_named(const char *path, char *const *argv)
 {
-    return choose_tool(path, argv, false);
+    return roots_choose(path, argv, environ, false);
 }
 
 /* Before glibc 2.34 these are in libdl, which the program may not have. libc has twins. */
@@ -132,7 +103,7 @@ static bool load_sampler(void)
 
 bool root_begin(const char *path, char *const *argv, bool outermost, char ticket[TICKET_MAX_SIZE])
 {
-    const char *tool = choose_tool(path, argv, outermost);
+    const char *tool = roots_choose(path, argv, environ, outermost);
     char stacks_path[PATH_MAX];
 
     return tool && load_sampler() && find_library(STACKS_LIBRARY, stacks_path) &&

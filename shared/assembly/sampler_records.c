@@ -167,6 +167,7 @@ static void apply_sighting(struct assembly *assembly, struct record *record)
     if (!body.never_execed) {
         if (resolve_pending_exec(assembly, process, &seen))
             note_sighted_program(assembly, process, &seen);
+        process_at(assembly, process)->bypasses_libc = body.bypasses_libc;
     } else if (!process_program(assembly, process)) {
         lifecycle_begin_fork(assembly, process, SEEN_POLL);
         process_account(assembly, process)->silent = true;

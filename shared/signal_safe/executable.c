@@ -17,6 +17,7 @@ enum {
     HEAD_SIZE = 1024, /* holds the program headers and the loader's name of nearly every program */
     MAX_INTERPRETER_DEPTH = 4,
     MAX_DYNAMIC_ENTRIES = 256,
+    MAX_NOTES_SIZE = 512,
 };
 
 struct open_file {
@@ -39,17 +40,41 @@ static size_t read_at(const struct open_file *file, uint64_t offset, void *out, 
     return (size_t)MAX_OF(length, 0);
 }
 
+static bool read_segment(const struct open_file *file, size_t index, Elf64_Phdr *segment)
+{
+    return index < file->header.e_phnum &&
+           read_at(file, file->header.e_phoff + index * sizeof *segment, segment,
+                   sizeof *segment) == sizeof *segment;
+}
+
 /* For PT_LOAD, finds the segment that holds `address`. */
 static bool find_segment(const struct open_file *file, uint32_t type, uint64_t address,
                          Elf64_Phdr *segment)
 {
-    for (size_t i = 0; i < file->header.e_phnum; i++) {
-        if (read_at(file, file->header.e_phoff + i * sizeof *segment, segment, sizeof *segment) !=
-            sizeof *segment)
-            return false;
+    for (size_t i = 0; read_segment(file, i, segment); i++)
         if (segment->p_type == type &&
             (type != PT_LOAD || address - segment->p_vaddr < segment->p_filesz))
             return true;
+    return false;
+}
+
+/* Go's linker signs its programs with a note. */
+static bool has_go_note(const struct open_file *file)
+{
+    Elf64_Phdr segment = {0};
+    struct {
+        Elf64_Nhdr header;
+        char owner[4];
+    } note = {0};
+
+    for (size_t i = 0; read_segment(file, i, &segment); i++) {
+        uint64_t size = segment.p_type == PT_NOTE ? MIN_OF(segment.p_filesz, MAX_NOTES_SIZE) : 0;
+
+        for (uint64_t at = 0; at < size && read_at(file, segment.p_offset + at, &note, sizeof note);
+             at += sizeof note.header + (note.header.n_namesz + 3UL) / 4 * 4 +
+                   (note.header.n_descsz + 3UL) / 4 * 4)
+            if (memcmp(note.owner, "Go", sizeof "Go") == 0)
+                return true;
     }
     return false;
 }
@@ -173,6 +198,7 @@ static const char *inspect_file(int dir_fd, const char *path, struct open_file *
             info.st_mode & (S_ISUID | S_ISGID) ? EXECUTABLE_PRIVILEGED : kind_of_elf(file, name);
         if (executable->kind == EXECUTABLE_GLIBC)
             find_asan_runtime(file, executable);
+        executable->is_go = executable_can_preload(executable) && has_go_note(file);
     }
     if (opened)
         SYS(close, file->fd);
@@ -212,4 +238,9 @@ bool executable_can_preload(const struct executable *executable)
 {
     return executable->kind == EXECUTABLE_GLIBC || executable->kind == EXECUTABLE_MUSL ||
            executable->kind == EXECUTABLE_LOADER;
+}
+
+bool executable_can_report(const struct executable *executable)
+{
+    return executable_can_preload(executable) && !executable->is_go;
 }

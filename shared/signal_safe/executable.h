@@ -19,6 +19,7 @@ struct executable {
     enum executable_kind kind; /* for a script, that of its interpreter */
     char asan_runtime[48];     /* its first library, if that is ASan's; else empty */
     bool has_sanitizer;        /* its first library is the runtime of one */
+    bool is_go;                /* it may load libc, but starts, reaps and exits without it */
     const char *path;          /* as it was given */
 };
 
@@ -29,3 +30,5 @@ void executable_inspect(int dir_fd, const char *path, struct executable *executa
 const char *executable_search(const char *name, const char *search_path, char *storage,
                               size_t size);
 bool executable_can_preload(const struct executable *executable);
+/* Whether a probe in it would learn of its children and of its end. */
+bool executable_can_report(const struct executable *executable);

@@ -44,7 +44,8 @@ def test_a_static_grandchild(box, static, act, way):
 def test_polling_is_faster_than_sampling_while_a_static_program_lives(box, static):
     process = box.hold(LAUNCHER, "--interval=3600", static, "spawn", static, "hold")
     (journal,) = box.journals()
-    wait_for(lambda: journal.read_bytes().count(b"\0hold\0") >= 3, "both sightings")
+    command = f"{box.dir}\0{static}\0hold\0".encode()
+    wait_for(lambda: command in journal.read_bytes(), "the child's sighting")
     box.release(process)
     assert Trace(box.dir / "proctrace.json").programs[1]["seen"] == "poll"
 

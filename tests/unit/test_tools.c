@@ -3,6 +3,7 @@
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,26 +35,51 @@ TEST(each_row_can_be_found_and_is_whole)
     CU_ASSERT_PTR_NULL(tool_named(""));
 }
 
-static void check_schedules(const char *name, const struct tool *row)
+/* The words of the command are separated by spaces. */
+static const char *root_of(const char *command, const char *variable)
 {
-    row = tool_named(name);
-    CHECK_TEXT(row && row->traits & TOOL_SCHEDULES ? name : "no scheduler", name);
+    static char text[256];
+    char *argv[16] = {0}, *environment[] = {(char *)variable, NULL}, *rest = text;
+
+    snprintf(text, sizeof text, "%s", command);
+    for (size_t i = 0; rest; i++)
+        argv[i] = strsep(&rest, " ");
+
+    const char *tool = roots_choose(text, argv, environment, true);
+    return tool ? tool : "";
 }
 
-static void check_is_root(const char *name, const struct tool *row)
+TEST(a_root_is_known_by_its_program_script_or_module)
 {
-    bool starts_no_trace =
-        words_listed(name, "Configure bjam gnumake just n2 nx pmake remake tup turbo");
+    static const struct {
+        const char *command, *variable, *tool;
+    } cases[] = {
+        {"/usr/bin/pip3.11 install x", NULL, "pip3.11"},
+        {"python3 -m build", NULL, "pyproject-build"},
+        {"python3 -Im pip wheel .", NULL, "pip"},
+        {"python3.12 -W error -X dev -mpytest", NULL, "pytest"},
+        {"python -Wmodule ./setup.py build", NULL, "setup.py"},
+        {"node /lib/yarn-4.1.0.cjs", NULL, "yarn"},
+        {"node bin/npx-cli.js tsc", NULL, "npx"},
+        {"sh -e ./configure", NULL, "configure"},
+        {"go build", NULL, "go"},
+        {"go env GOOS", NULL, ""},
+        {"python3 build", NULL, ""},
+        {"python3 app.py -m pip", NULL, ""},
+        {"python3 -c pip", NULL, ""},
+        {"python3 - pip", NULL, ""},
+        {"python3 -m http.server", NULL, ""},
+        {"python3 -m", NULL, ""},
+        {"node server.js", NULL, ""},
+        {"pipewire", NULL, ""},
+        {"/x/.proctrace-shims-1/go build", NULL, ""},
+        {"python3 -m build", "PROCTRACE_ROOTS=make", ""},
+        {"python3 -m mine", "PROCTRACE_ROOTS=+mine", "mine"},
+        {"go env", "PROCTRACE_OUTPUT=a.json", "go"},
+    };
 
-    if (row->traits & TOOL_SCHEDULES)
-        CHECK_TEXT(roots_include(NULL, name) != starts_no_trace ? name : "listed wrongly", name);
-}
-
-TEST(the_default_roots_are_the_schedulers)
-{
-    for_each_name(DEFAULT_ROOTS, ",", NULL, check_schedules);
-    for (const struct tool *row = tool_table; row->names; row++)
-        for_each_name(row->names, " ", row, check_is_root);
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++)
+        CHECK_TEXT(root_of(cases[i].command, cases[i].variable), cases[i].tool);
 }
 
 TEST(a_command_has_traits_and_jobs)
