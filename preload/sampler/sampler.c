@@ -127,7 +127,7 @@ static void park(void)
     enter(&visit);
     sampler.parked++;
     if (sampler.exists && !sampler.over) {
-        futex_set(&sampler.work.order, ORDER_LEAVE);
+        work_order(&sampler.work, ORDER_LEAVE);
         join_thread();
     }
     leave(&visit);
@@ -176,11 +176,11 @@ static int64_t finish_limit_ns(void)
 }
 
 /* False if the thread is stuck. */
-static bool carry_out(int order)
+static bool carry_out(enum order order)
 {
-    futex_set(&sampler.work.order, order);
+    work_order(&sampler.work, order);
     sampler.over =
-        !futex_await_change(&sampler.work.order, order, sys_now_ns() + finish_limit_ns());
+        !futex_await_change(&sampler.work.order, (int)order, sys_now_ns() + finish_limit_ns());
     if (sampler.over)
         log_line("gave up waiting for the trace; the journal is kept");
     return !sampler.over;

@@ -17,7 +17,9 @@ enum order {
 struct work {
     const struct ticket *ticket;
     int32_t *tid;
-    atomic_int order;  /* an enum order */
+    atomic_int order; /* an enum order */
+    void *bell;       /* the thread's, which it waits on in place of `order`; or NULL */
+    atomic_bool awaits_bell;
     bool usable;       /* set before ORDER_STARTING is cleared: the thread is staying */
     bool has_launcher; /* set by ORDER_CONCLUDE */
     bool keep_journal; /* for ORDER_WRITE */
@@ -25,5 +27,7 @@ struct work {
 
 /* The thread's function; its argument is a struct work. All signals must be blocked. */
 void *work_run(void *argument);
+/* Sets the order, and wakes the thread. */
+void work_order(struct work *work, enum order order);
 /* For when there is no thread to ask. The caller closes it; negative on failure. */
 int work_open_journal(const struct ticket *ticket);

@@ -60,6 +60,13 @@ bool command_resembles(const struct command_text *seen, const struct command_tex
     return false;
 }
 
+bool command_is_title(const struct command_text *seen)
+{
+    if (seen->argc == 1)
+        return strchr(seen->argv, ' ') && !strchr(seen->exe, ' ');
+    return seen->argc > 1 && seen->argv_size == strlen(seen->argv) + seen->argc;
+}
+
 struct command_text command_of(const struct program *program)
 {
     return (struct command_text){

@@ -216,7 +216,8 @@ void lifecycle_credit_silent_parent(struct assembly *assembly, uint32_t process)
     const struct process *child = process_at(assembly, process);
     struct account *parent = process_account(assembly, child->parent);
 
-    if (!parent || !(parent->silent || (parent->pending && parent->pending->launch.silent) ||
+    if (!parent || !(parent->silent || process_at(assembly, child->parent)->bypasses_libc ||
+                     (parent->pending && parent->pending->launch.silent) ||
                      !process_program(assembly, child->parent)))
         return;
 

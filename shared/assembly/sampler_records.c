@@ -1,4 +1,5 @@
 /* The records of the sampler: counters, and what polling saw of processes. */
+#include "shared/assembly/actions.h"
 #include "shared/assembly/arrivals.h"
 #include "shared/assembly/command.h"
 #include "shared/assembly/lifecycle.h"
@@ -124,7 +125,7 @@ static bool resolve_pending_exec(struct assembly *assembly, uint32_t process,
         return true;
 
     struct command_text called = lifecycle_pending_command(account);
-    if (!command_resembles(seen, &called) &&
+    if (!command_resembles(seen, &called) && !command_is_title(seen) &&
         assembly->now_us < account->pending->time_us + EXEC_LIMIT_US)
         return false;
     lifecycle_commit_exec(assembly, process);
@@ -146,7 +147,8 @@ static void note_sighted_program(struct assembly *assembly, uint32_t process,
         struct command_text known = command_of(program);
 
         /* A program that writes records would have told of an exec. It has only renamed itself. */
-        if (account->silent && !command_resembles(seen, &known))
+        if ((account->silent || process_at(assembly, process)->bypasses_libc) &&
+            !command_is_title(seen) && !command_resembles(seen, &known))
             lifecycle_begin_program(assembly, process, seen, assembly->now_us, SEEN_POLL);
     }
     /* The entries of this poll are stamped a moment before its sightings. */
@@ -246,6 +248,7 @@ void sampler_records_apply(struct assembly *assembly, struct record *record)
         [RECORD_HOST] = apply_host,     [RECORD_COUNTER] = apply_counter,
         [RECORD_SAMPLE] = apply_sample, [RECORD_SIGHTING] = apply_sighting,
         [RECORD_POLL] = apply_poll,     [RECORD_SHARES] = apply_shares,
+        [RECORD_ACTION] = actions_note,
     };
     uint16_t type = record->header.type;
 

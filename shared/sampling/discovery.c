@@ -33,6 +33,7 @@ void discovery_open(struct discovery *discovery, int proc_fd, int32_t first_pid)
         .proc_fd = proc_fd,
         .last_pid_fd = fd >= 0 ? fd : sys_open(proc_fd, "loadavg", O_RDONLY),
         .marks = {first_pid, first_pid},
+        .quick_marks = {first_pid, first_pid},
     };
 }
 
@@ -61,14 +62,21 @@ static void visit_in_range(void *context, int32_t pid)
         listing->visit(listing->context, pid);
 }
 
-void discovery_run(struct discovery *discovery, void (*visit)(void *context, int32_t pid),
-                   void *context)
+static void advance(int32_t marks[2], int32_t last)
+{
+    marks[1] = marks[0];
+    marks[0] = last;
+}
+
+void discovery_run(struct discovery *discovery, bool is_quick,
+                   void (*visit)(void *context, int32_t pid), void *context)
 {
     int32_t last = read_last_pid(discovery->last_pid_fd);
-    int32_t after = MAX_OF(discovery->marks[1], discovery->marks[0] - RETRIED_PIDS);
+    const int32_t *marks = is_quick ? discovery->quick_marks : discovery->marks;
+    int32_t after = MAX_OF(marks[1], marks[0] - RETRIED_PIDS);
 
-    after = MIN_OF(after, discovery->marks[0]);
-    if (last >= discovery->marks[0] && last - after <= MAX_TRIED_PIDS) {
+    after = MIN_OF(after, marks[0]);
+    if (last >= marks[0] && last - after <= MAX_TRIED_PIDS) {
         for (int32_t pid = after + 1; pid <= last; pid++)
             if (leads_a_process(pid))
                 visit(context, pid);
@@ -78,11 +86,11 @@ void discovery_run(struct discovery *discovery, void (*visit)(void *context, int
         struct wrapped_listing low = {visit, context, 0, last > 0 ? MIN_OF(last, after) : after};
 
         process_list(discovery->proc_fd, ".", visit_in_range, &high);
-        if (last < discovery->marks[0])
+        if (last < marks[0])
             process_list(discovery->proc_fd, ".", visit_in_range, &low);
     }
-    if (last > 0) {
-        discovery->marks[1] = discovery->marks[0];
-        discovery->marks[0] = last;
-    }
+    if (last > 0)
+        advance(discovery->quick_marks, last);
+    if (last > 0 && !is_quick)
+        advance(discovery->marks, last);
 }

@@ -13,6 +13,19 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A round looks at the silent processes. Rounds are frequent while one of them may be about to
+ * start a short program, and thin out to a share of the time since it stirred. */
+#define MIN_ROUND_GAP_NS NS_PER_MS
+#define MAX_ROUND_GAP_NS (10 * NS_PER_MS)
+#define ROUND_GAP_SHARE 100
+/* Most rounds read only a process's CPU clock. The gap between readings of /proc is this share of
+ * its age. */
+#define READING_GAP_SHARE 8
+/* It is at work if it ran for this share of the time since the last round. */
+#define WORKING_SHARE 4
+/* How long an exec that was announced may take. */
+#define ALERT_NS (50 * NS_PER_MS)
+
 enum {
     MAX_ANCESTORS = 32,
     SPARE_DESCRIPTORS = 48,
@@ -20,11 +33,15 @@ enum {
 
 struct poller {
     struct region own, list; /* that hold this struct, and `watched` */
-    const struct ticket *ticket;
-    struct record_origin origin;
-    int journal_fd, proc_fd;
+    struct poll_writer writer;
+    int proc_fd;
     int fd_limit; /* descriptors from here up are not kept open */
     struct discovery discovery;
+    int64_t looked_ns;   /* when the last round began */
+    int64_t searched_ns; /* and the last with a thorough discovery */
+    int64_t stirred_ns;  /* when a silent process last started a child, lost one, or worked */
+    int64_t alert_until_ns;
+    int32_t overlooked;
     int32_t ancestors[MAX_ANCESTORS]; /* of the root: those who may adopt an orphan */
     struct watched *watched;          /* parents before their children */
     size_t count;
@@ -47,14 +64,16 @@ static struct watched *find(const struct poller *poller, int32_t pid)
     return NULL;
 }
 
-static void watch(struct poller *poller, const struct process_stat *stat,
-                  const struct watched *parent)
+static void watch(struct poller *poller, const struct process_stat *stat, struct watched *parent)
 {
     struct watched watched;
     char path[32];
 
-    watched_init(&watched, stat, parent ? &parent->origin.self : NULL,
-                 poller->origin.self.pid_space);
+    watched_init(&watched, stat, parent, poller->writer.origin.self.pid_space, poller->looked_ns);
+    if (watched.has_silent_parent) {
+        parent->starts_others = true;
+        poller->stirred_ns = sys_now_ns();
+    }
     if (!make_room(poller))
         return;
     snprintf(path, sizeof path, "%d/stat", stat->pid);
@@ -69,22 +88,11 @@ static void watch(struct poller *poller, const struct process_stat *stat,
 /* An orphan is known by the journal's path in its environment. */
 static bool is_our_orphan(const struct poller *poller, const struct process_stat *stat)
 {
-    const char *journal = poller->ticket->journal;
     bool adopted = false;
-    char path[48];
-    struct draft variables;
 
     for (size_t i = 0; i < MAX_ANCESTORS; i++)
         adopted |= poller->ancestors[i] && poller->ancestors[i] == stat->parent_pid;
-    if (!adopted)
-        return false;
-    snprintf(path, sizeof path, "/proc/%d/environ", stat->pid);
-    draft_begin(&variables, RECORD_SIGHTING, &poller->origin, NULL, 0);
-    draft_add_strings_file(&variables, path);
-
-    bool ours = memmem(variables.bytes, variables.size, journal, strlen(journal) + 1);
-    draft_discard(&variables);
-    return ours;
+    return adopted && watched_has_ticket(stat->pid, poller->writer.ticket);
 }
 
 static void consider(void *context, int32_t pid)
@@ -92,10 +100,11 @@ static void consider(void *context, int32_t pid)
     struct poller *poller = context;
     struct process_stat stat;
 
-    if (find(poller, pid) || !process_stat_read(poller->proc_fd, pid, &stat) || stat.state == 'Z')
+    if (pid == poller->overlooked || find(poller, pid) ||
+        !process_stat_read(poller->proc_fd, pid, &stat) || stat.state == 'Z')
         return;
 
-    const struct watched *parent = find(poller, stat.parent_pid);
+    struct watched *parent = find(poller, stat.parent_pid);
     if (parent || is_our_orphan(poller, &stat))
         watch(poller, &stat, parent);
 }
@@ -104,7 +113,7 @@ static void watch_root(struct poller *poller)
 {
     struct process_stat stat;
 
-    if (!process_stat_read(poller->proc_fd, poller->ticket->root_pid, &stat)) {
+    if (!process_stat_read(poller->proc_fd, poller->writer.ticket->root_pid, &stat)) {
         poller->ancestors[0] = 1;
         return;
     }
@@ -137,9 +146,8 @@ struct poller *poller_open(const struct ticket *ticket, const struct record_orig
     struct poller *poller = own.data;
     getrlimit(RLIMIT_NOFILE, &limit);
     poller->own = own;
-    poller->ticket = ticket;
-    poller->origin = *origin;
-    poller->journal_fd = journal_fd;
+    poller->writer = (struct poll_writer){ticket, *origin, journal_fd};
+    poller->stirred_ns = sys_now_ns();
     poller->proc_fd = sys_open(AT_FDCWD, "/proc", O_RDONLY | O_DIRECTORY);
     poller->fd_limit = (int)MIN_OF(limit.rlim_cur, 4096) - SPARE_DESCRIPTORS;
     discovery_open(&poller->discovery, poller->proc_fd, ticket->root_pid);
@@ -214,37 +222,110 @@ static void add_to_totals(const struct watched *watched, struct poll_totals *tot
         totals->fds = MAX_OF(totals->fds, 0) + watched->fds;
 }
 
-/* False once it has ended. */
-static bool look_at(struct poller *poller, struct watched *watched, int64_t now_ns,
-                    struct draft *draft)
+/* A poll is stamped with the time at which its processes were as it says. */
+static void begin_poll(const struct poller *poller, struct draft *draft, int64_t time_ns)
 {
-    struct record_poll entry = {.subject = watched->origin.self, .gone = true};
+    struct record_header *header = (struct record_header *)draft->small;
+
+    draft_begin(draft, RECORD_POLL, &poller->writer.origin, NULL, 0);
+    header->wall_ns -= header->time_ns - time_ns;
+    header->time_ns = time_ns;
+}
+
+/* Nobody else times the child of a silent parent. Its start is taken from the round before it was
+ * found, and so is its end, or it would seem to overlap the next. */
+static void write_end(struct poller *poller, const struct watched *watched)
+{
+    struct record_poll last, gone = {.subject = watched->origin.self, .gone = true};
+    struct process_stat stat;
+    struct draft draft;
+
+    /* If its pid is in use again, the entry would end the wrong process. */
+    if (process_stat_read(poller->proc_fd, watched->pid, &stat) && stat.state != 'Z' &&
+        stat.state != 'X')
+        return;
+    begin_poll(poller, &draft,
+               watched->has_silent_parent && watched->silent
+                   ? MAX_OF(watched->alive_ns, watched->born_ns)
+                   : poller->looked_ns);
+    if (watched_report_last(watched, &last))
+        draft_add(&draft, &last, sizeof last);
+    draft_add(&draft, &gone, sizeof gone);
+    draft_send(&draft, poller->writer.journal_fd);
+}
+
+static void forget(struct poller *poller, struct watched *watched, int64_t now_ns)
+{
+    struct watched *parent = find(poller, watched->stat.parent_pid);
+
+    write_end(poller, watched);
+    watched_close(watched);
+    if (parent && parent->silent) {
+        parent->has_reaped = true;
+        poller->stirred_ns = now_ns;
+    }
+}
+
+/* A process that has yet to call exec, or to be sighted after it, may be gone at the next round. */
+static bool is_unknown(const struct watched *watched, int64_t now_ns)
+{
+    return !watched->program_mark ||
+           (watched->stat.never_execed && now_ns - watched->born_ns < ALERT_NS);
+}
+
+/* Whether to read it between two samples. */
+static bool is_due(const struct poller *poller, const struct watched *watched, int64_t now_ns)
+{
+    if ((watched->silent || watched->has_silent_parent) && is_unknown(watched, now_ns))
+        return true;
+    if (!watched->silent)
+        return now_ns < poller->alert_until_ns ||
+               (!watched->program_mark && poller->searched_ns == now_ns);
+    return watched->has_reaped ||
+           now_ns - watched->read_ns >=
+               MAX_OF((now_ns - watched->born_ns) / READING_GAP_SHARE, MAX_ROUND_GAP_NS);
+}
+
+/* False once it has ended. */
+static bool look_at(struct poller *poller, struct watched *watched, int64_t now_ns, bool is_sample)
+{
+    bool wants_reading = is_sample || is_due(poller, watched, now_ns);
+    int64_t cpu_before_ns = watched->cpu_ns, before_ns = watched->alive_ns;
     struct process_stat stat;
 
-    if (watched_is_still(watched, now_ns))
+    if (!wants_reading && !watched->silent && !watched->has_silent_parent)
         return true;
-    if (!watched_read(watched, poller->proc_fd, &stat)) {
-        /* If its pid is in use again, the entry would end the wrong process. */
-        if (!process_stat_read(poller->proc_fd, watched->pid, &stat) || stat.state == 'Z' ||
-            stat.state == 'X')
-            draft_add(draft, &entry, sizeof entry);
-        watched_close(watched);
+
+    bool has_clock = watched_read_clock(watched, now_ns);
+    if (watched->silent && watched->starts_others &&
+        (watched->cpu_ns - cpu_before_ns) * WORKING_SHARE > now_ns - before_ns)
+        poller->stirred_ns = now_ns;
+    if (has_clock &&
+        (!wants_reading || (watched_is_still(watched, now_ns) && !is_unknown(watched, now_ns))))
+        return true;
+    if (!watched_read(watched, poller->proc_fd, now_ns, &stat))
         return false;
-    }
-    watched_update(watched, &stat, &poller->origin, poller->journal_fd);
-    watched->fds = process_count_fds(poller->proc_fd, watched->pid);
+
+    bool was_silent = watched->silent;
+    watched_update(watched, &stat, &poller->writer);
+    if (watched->silent && !was_silent && watched->starts_others)
+        poller->stirred_ns = now_ns;
+    if (is_sample)
+        watched->fds = process_count_fds(poller->proc_fd, watched->pid);
     return true;
 }
 
 /* Adds an entry to the poll for each process that is due, and sends it with their shares. */
-static void report(struct poller *poller, int64_t now_ns, struct draft *draft)
+static void report(struct poller *poller, int64_t now_ns)
 {
     struct record_poll entry;
+    struct draft draft;
     bool has_shares = false;
 
+    begin_poll(poller, &draft, now_ns);
     for (size_t i = 0; i < poller->count; i++) {
         if (watched_report(&poller->watched[i], now_ns, &entry))
-            draft_add(draft, &entry, sizeof entry);
+            draft_add(&draft, &entry, sizeof entry);
         poller->watched[i].is_fresh = false;
     }
     for (size_t i = 0; i < poller->count; i++) {
@@ -255,48 +336,82 @@ static void report(struct poller *poller, int64_t now_ns, struct draft *draft)
         if (watched->reported_ns != now_ns)
             continue;
         if (!has_shares)
-            draft_begin_another(draft, RECORD_SHARES, &poller->origin, NULL, 0);
+            draft_begin_another(&draft, RECORD_SHARES, &poller->writer.origin, NULL, 0);
         has_shares = true;
-        draft_add(draft, &share, sizeof share);
+        draft_add(&draft, &share, sizeof share);
     }
-    if (draft->size > sizeof(struct record_header))
-        draft_send(draft, poller->journal_fd);
+    if (draft.size > sizeof(struct record_header))
+        draft_send(&draft, poller->writer.journal_fd);
+}
+
+static void look_at_all(struct poller *poller, int64_t now_ns, bool is_sample)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < poller->count; i++) {
+        struct watched *watched = &poller->watched[i];
+
+        if (!look_at(poller, watched, now_ns, is_sample))
+            forget(poller, watched, now_ns);
+        else if (kept++ != i)
+            poller->watched[kept - 1] = *watched;
+    }
+    poller->count = kept;
+}
+
+static bool has_fresh(const struct poller *poller)
+{
+    for (size_t i = 0; i < poller->count; i++)
+        if (poller->watched[i].is_fresh)
+            return true;
+    return false;
 }
 
 void poller_run(struct poller *poller, struct poll_totals *totals)
 {
     int64_t now_ns = sys_now_ns();
-    struct draft draft;
-    size_t kept = 0;
+    bool is_thorough = totals || now_ns - poller->searched_ns >= MAX_ROUND_GAP_NS;
 
-    if (totals)
-        *totals = (struct poll_totals){.fds = UNMEASURED};
-    discovery_run(&poller->discovery, consider, poller);
-    draft_begin(&draft, RECORD_POLL, &poller->origin, NULL, 0);
-    for (size_t i = 0; i < poller->count; i++) {
-        struct watched *watched = &poller->watched[i];
-        bool wanted = totals || watched->silent || !watched->program_mark;
-
-        if (wanted && !look_at(poller, watched, now_ns, &draft))
-            continue;
-        if (totals)
-            add_to_totals(watched, totals);
-        poller->watched[kept++] = *watched;
-    }
-    poller->count = kept;
+    discovery_run(&poller->discovery, !is_thorough, consider, poller);
+    poller->looked_ns = now_ns;
+    if (is_thorough)
+        poller->searched_ns = now_ns;
+    look_at_all(poller, now_ns, totals);
+    if (!totals && !has_fresh(poller))
+        return;
 
     int64_t memory_bytes = settle_memory(poller, now_ns);
     if (totals) {
-        totals->memory_bytes = memory_bytes;
-        totals->is_memory_unsure = ledger_is_unsure(&poller->ledger);
+        *totals = (struct poll_totals){memory_bytes, ledger_is_unsure(&poller->ledger),
+                                       .fds = UNMEASURED};
+        for (size_t i = 0; i < poller->count; i++)
+            add_to_totals(&poller->watched[i], totals);
     }
-    report(poller, now_ns, &draft);
+    report(poller, now_ns);
 }
 
-bool poller_has_silent(const struct poller *poller)
+void poller_overlook(struct poller *poller, int32_t pid)
 {
-    for (size_t i = 0; i < poller->count; i++)
+    poller->overlooked = pid;
+}
+
+void poller_alert(struct poller *poller)
+{
+    poller->alert_until_ns = sys_now_ns() + ALERT_NS;
+}
+
+int64_t poller_next_ns(const struct poller *poller)
+{
+    int64_t gap_ns = (poller->looked_ns - poller->stirred_ns) / ROUND_GAP_SHARE;
+    int64_t next_ns = INT64_MAX;
+
+    if (poller->looked_ns < poller->alert_until_ns)
+        return poller->looked_ns + MIN_ROUND_GAP_NS;
+    for (size_t i = 0; i < poller->count; i++) {
+        if (poller->watched[i].silent && poller->watched[i].starts_others)
+            return poller->looked_ns + MIN_OF(MAX_OF(gap_ns, MIN_ROUND_GAP_NS), MAX_ROUND_GAP_NS);
         if (poller->watched[i].silent)
-            return true;
-    return false;
+            next_ns = poller->looked_ns + MAX_ROUND_GAP_NS;
+    }
+    return next_ns;
 }

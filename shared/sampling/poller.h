@@ -20,6 +20,10 @@ struct poller *poller_open(const struct ticket *ticket, const struct record_orig
 /* Looks for new processes, and at the known ones: all of them if `totals` is wanted, else only
  * those that cannot report themselves. */
 void poller_run(struct poller *poller, struct poll_totals *totals);
-/* Whether a live process cannot report itself. */
-bool poller_has_silent(const struct poller *poller);
+void poller_overlook(struct poller *poller, int32_t pid);
+/* A build tool that cannot report itself is about to start. */
+void poller_alert(struct poller *poller);
+/* When to run again for the sake of those that cannot report themselves; INT64_MAX if none lives.
+ */
+int64_t poller_next_ns(const struct poller *poller);
 void poller_close(struct poller *poller);

@@ -7,12 +7,12 @@
 #include "shared/signal_safe/draft.h"
 #include "shared/signal_safe/sys.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* While a process that cannot report itself is alive, its children could come and go unseen. */
-#define FAST_POLL_NS (10 * NS_PER_MS)
+#define SHORT_TURN_NS (100 * NS_PER_US)
 /* The machine counts CPU time in ticks of this length. */
 #define SHORT_BUILD_NS (10 * NS_PER_MS)
 /* A build that has used next to no CPU for this long is idle. It is looked at less often, up to a
@@ -205,9 +205,40 @@ static void take_sample(struct sampling *sampling, bool is_last)
     sampling->journal_size = SYS(lseek, sampling->journal_fd, 0, SEEK_END);
 }
 
-static bool must_poll_fast(const struct sampling *sampling)
+/* Since Linux 6.12, a thread that asks for short turns need not wait for the end of another's. On a
+ * busy machine that wait is longer than the life of a short program. */
+static void ask_for_short_turns(void)
 {
-    return sampling->poller && !sampling->is_full && poller_has_silent(sampling->poller);
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } attributes = {0};
+
+    if (SYS(sched_getattr, 0, &attributes, sizeof attributes) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime_ns = SHORT_TURN_NS;
+    SYS(sched_setattr, 0, &attributes);
+}
+
+static int64_t next_poll_ns(const struct sampling *sampling)
+{
+    return sampling->poller && !sampling->is_full ? poller_next_ns(sampling->poller) : INT64_MAX;
+}
+
+void sampling_overlook(struct sampling *sampling, int32_t pid)
+{
+    if (sampling->poller)
+        poller_overlook(sampling->poller, pid);
+}
+
+void sampling_alert(struct sampling *sampling)
+{
+    if (sampling->poller)
+        poller_alert(sampling->poller);
 }
 
 void sampling_conclude(struct sampling *sampling)
@@ -220,17 +251,20 @@ void sampling_conclude(struct sampling *sampling)
 
 int64_t sampling_step(struct sampling *sampling)
 {
-    if (sys_now_ns() >= sampling->next_sample_ns) {
+    int64_t now_ns = sys_now_ns();
+
+    if (now_ns >= sampling->next_sample_ns) {
         take_sample(sampling, false);
 
         int64_t interval_ns = interval_now_ns(sampling);
         /* Samples that were missed, as by a stopped build, are not made up for. */
         sampling->next_sample_ns +=
             ((sys_now_ns() - sampling->next_sample_ns) / interval_ns + 1) * interval_ns;
-    } else if (must_poll_fast(sampling)) {
+    } else if (now_ns >= next_poll_ns(sampling)) {
+        if (!sampling->has_short_turns)
+            ask_for_short_turns();
+        sampling->has_short_turns = true;
         poller_run(sampling->poller, NULL);
     }
-    if (must_poll_fast(sampling))
-        return MIN_OF(sampling->next_sample_ns, sys_now_ns() + FAST_POLL_NS);
-    return sampling->next_sample_ns;
+    return MIN_OF(sampling->next_sample_ns, next_poll_ns(sampling));
 }

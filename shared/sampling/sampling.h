@@ -24,6 +24,7 @@ struct sampling {
     bool is_full;                         /* the journal is too large for any more */
     int64_t counted_cpu_ns;               /* of the calling thread */
     bool has_doubted_memory;              /* and has said so in the journal */
+    bool has_short_turns;                 /* the thread has asked for them */
     bool has_lost_records;                /* and the journal does not say so yet */
     uint32_t named[SAMPLING_NAMED_SLOTS]; /* ids of the counters that the journal has names for */
 };
@@ -34,6 +35,10 @@ void sampling_open(struct sampling *sampling, const struct ticket *ticket, int j
                    int64_t counted_cpu_ns);
 /* Does what is due, and returns the monotonic time at which to call again. */
 int64_t sampling_step(struct sampling *sampling);
+/* Leaves out a child of the root that is ours, and no part of the build. */
+void sampling_overlook(struct sampling *sampling, int32_t pid);
+/* For when the probe rings the bell (see bell.h). The next step is then due. */
+void sampling_alert(struct sampling *sampling);
 /* Takes the last sample, unless the build was so short that the first will do. */
 void sampling_conclude(struct sampling *sampling);
 void sampling_close(struct sampling *sampling);

@@ -1,8 +1,10 @@
 #include "shared/sampling/watched.h"
 
+#include "shared/sampling/action.h"
 #include "shared/signal_safe/draft.h"
 #include "shared/signal_safe/executable.h"
 #include "shared/signal_safe/measure.h"
+#include "shared/signal_safe/roots.h"
 #include "shared/signal_safe/secret_values.h"
 #include "shared/signal_safe/sys.h"
 
@@ -49,7 +51,7 @@ static int64_t birth_ns(const struct process_stat *stat)
 }
 
 void watched_init(struct watched *watched, const struct process_stat *stat,
-                  const struct record_process *parent, uint32_t own_pid_space)
+                  const struct watched *parent, uint32_t own_pid_space, int64_t earliest_ns)
 {
     char folder[MEASURE_FOLDER_SIZE];
 
@@ -63,10 +65,13 @@ void watched_init(struct watched *watched, const struct process_stat *stat,
     *watched = (struct watched){
         .pid = stat->pid,
         .stat_fd = -1,
-        .origin = {self, parent ? *parent : (struct record_process){0}},
+        .origin = {self, parent ? parent->origin.self : (struct record_process){0}},
         .start_ticks = stat->start_ticks,
         .born_ns = birth_ns(stat),
+        .has_silent_parent = parent && parent->silent,
     };
+    if (earliest_ns < watched->born_ns + tick_ns())
+        watched->born_ns = MAX_OF(watched->born_ns, earliest_ns);
 }
 
 /* The id that clock_getcpuclockid would give, without its system call. */
@@ -75,20 +80,26 @@ static clockid_t cpu_clock_of(int32_t pid)
     return (clockid_t)(~(uint32_t)pid << 3 | 2);
 }
 
-bool watched_is_still(struct watched *watched, int64_t now_ns)
+bool watched_read_clock(struct watched *watched, int64_t now_ns)
 {
     int64_t cpu_ns = sys_clock_ns(cpu_clock_of(watched->pid));
 
-    /* The kernel can take memory from a process that does not run, so no reading holds for long. */
-    if (cpu_ns > 0 && cpu_ns == watched->cpu_ns && watched->program_mark &&
-        now_ns - watched->read_ns < MAX_REPORT_GAP_NS)
-        return true;
+    /* A clock that has gone back is that of the pid's next user. */
+    if (cpu_ns < watched->cpu_ns)
+        return false;
     watched->cpu_ns = cpu_ns;
-    watched->read_ns = now_ns;
-    return false;
+    watched->alive_ns = now_ns;
+    return true;
 }
 
-bool watched_read(const struct watched *watched, int proc_fd, struct process_stat *stat)
+bool watched_is_still(const struct watched *watched, int64_t now_ns)
+{
+    /* The kernel can take memory from a process that does not run, so no reading holds for long. */
+    return watched->cpu_ns > 0 && watched->cpu_ns == watched->read_cpu_ns &&
+           watched->program_mark && now_ns - watched->read_ns < MAX_REPORT_GAP_NS;
+}
+
+bool watched_read(struct watched *watched, int proc_fd, int64_t now_ns, struct process_stat *stat)
 {
     char text[1024];
     bool found =
@@ -96,71 +107,127 @@ bool watched_read(const struct watched *watched, int proc_fd, struct process_sta
             ? process_stat_read(proc_fd, watched->pid, stat)
             : process_stat_parse(text, sys_read_text(watched->stat_fd, text, sizeof text, 0), stat);
 
+    watched->read_cpu_ns = watched->cpu_ns;
+    watched->read_ns = now_ns;
     /* A process whose main thread has left shows as a zombie while its other threads run. */
     return found && stat->start_ticks == watched->start_ticks &&
            ((stat->state != 'Z' && stat->state != 'X') || stat->threads > 1);
 }
 
-/* The process's own variables are read for this, and go nowhere. */
-static void mask_with_its_environment(struct draft *draft, size_t start, int32_t pid)
+/* The strings of such a file, end to end. They are held by a draft that is never sent. */
+static struct span read_strings(struct draft *storage, int32_t pid, const char *name)
 {
-    char path[FILE_PATH_SIZE], *secrets[MAX_SECRET_VARIABLES + 1];
-    struct draft variables;
+    char path[FILE_PATH_SIZE];
+
+    draft_begin(storage, RECORD_SIGHTING, &(struct record_origin){0}, NULL, 0);
+
+    size_t start = storage->size;
+    draft_add_strings_file(storage, file_of(path, pid, name));
+    return (struct span){storage->bytes + start, storage->failed ? 0 : storage->size - start};
+}
+
+static void mask_with_variables(struct draft *draft, size_t start, struct span variables)
+{
+    char *secrets[MAX_SECRET_VARIABLES + 1];
     size_t count = 0;
 
-    draft_begin(&variables, RECORD_SIGHTING, &(struct record_origin){0}, NULL, 0);
-
-    size_t offset = variables.size;
-    draft_add_strings_file(&variables, file_of(path, pid, "environ"));
-    for (; !variables.failed && offset < variables.size && count < MAX_SECRET_VARIABLES;
-         offset += strlen(variables.bytes + offset) + 1)
-        if (secret_name_matches(variables.bytes + offset, strcspn(variables.bytes + offset, "=")))
-            secrets[count++] = variables.bytes + offset;
+    for (const char *next = variables.start;
+         next < variables.start + variables.size && count < MAX_SECRET_VARIABLES;
+         next += strlen(next) + 1)
+        if (secret_name_matches(next, strcspn(next, "=")))
+            secrets[count++] = (char *)next;
     secrets[count] = NULL;
     draft_mask(draft, start, secrets);
+}
+
+static void mask_with_its_environment(struct draft *draft, size_t start, int32_t pid)
+{
+    struct draft variables;
+
+    mask_with_variables(draft, start, read_strings(&variables, pid, "environ"));
     draft_discard(&variables);
 }
 
-/* False if it is in the middle of an exec or an exit, when it has no arguments to read. */
-static bool write_sighting(const struct watched *watched, const struct process_stat *stat,
-                           bool silent, const struct record_origin *writer, int journal_fd)
+static bool holds_ticket(struct span variables, const struct ticket *ticket)
 {
-    struct record_sighting body = {watched->origin, watched->born_ns,
-                                   .never_execed = stat->never_execed};
-    char path[FILE_PATH_SIZE];
-    struct draft draft;
-
-    draft_begin(&draft, RECORD_SIGHTING, writer, &body, sizeof body);
-
-    size_t command = draft.size;
-    draft_add_link(&draft, file_of(path, watched->pid, "exe"));
-    draft_add_link(&draft, file_of(path, watched->pid, "cwd"));
-
-    size_t arguments = draft.size;
-    draft_add_strings_file(&draft, file_of(path, watched->pid, "cmdline"));
-    if (draft.size == arguments) {
-        draft_discard(&draft);
-        return false;
-    }
-    mask_with_its_environment(&draft, command, watched->pid);
-    /* A static program is not told of the secrets that it lost on the way. */
-    if (silent) {
-        mask_with_its_environment(&draft, command, watched->origin.parent.pid);
-        mask_with_its_environment(&draft, command, sys_getpid());
-    }
-    draft_send(&draft, journal_fd);
-    return true;
+    return memmem(variables.start, variables.size, ticket->journal, strlen(ticket->journal) + 1);
 }
 
-static bool cannot_report(int32_t pid)
+bool watched_has_ticket(int32_t pid, const struct ticket *ticket)
+{
+    struct draft variables;
+    bool found = holds_ticket(read_strings(&variables, pid, "environ"), ticket);
+
+    draft_discard(&variables);
+    return found;
+}
+
+/* A probe hands the ticket on whatever the environment, but a silent parent may leave it out. */
+static bool is_silent(const struct watched *watched, const struct executable *executable,
+                      struct span variables, const struct ticket *ticket)
+{
+    char path[FILE_PATH_SIZE];
+    struct stat info = {0};
+
+    SYS(newfstatat, AT_FDCWD, file_of(path, watched->pid, ""), &info);
+    return !executable_can_report(executable) || info.st_uid != SYS(geteuid) ||
+           (watched->has_silent_parent && !holds_ticket(variables, ticket));
+}
+
+/* False if it is in the middle of an exec or an exit, when it has no arguments to read. */
+static bool write_sighting(struct watched *watched, const struct poll_writer *writer)
 {
     char path[FILE_PATH_SIZE];
     struct executable executable;
-    struct stat info = {0};
+    struct draft draft, command_line, environment;
 
-    executable_inspect(AT_FDCWD, file_of(path, pid, "exe"), &executable);
-    SYS(newfstatat, AT_FDCWD, file_of(path, pid, ""), &info);
-    return !executable_can_preload(&executable) || info.st_uid != SYS(geteuid);
+    executable_inspect(AT_FDCWD, file_of(path, watched->pid, "exe"), &executable);
+
+    struct record_sighting body = {watched->origin, watched->born_ns, watched->stat.never_execed,
+                                   executable.is_go};
+    draft_begin(&draft, RECORD_SIGHTING, &writer->origin, &body, sizeof body);
+
+    size_t command = draft.size;
+    draft_add_link(&draft, path);
+    draft_add_link(&draft, file_of(path, watched->pid, "cwd"));
+
+    struct span words = read_strings(&command_line, watched->pid, "cmdline");
+    draft_add(&draft, words.start, words.size);
+    if (words.size == 0) {
+        draft_discard(&command_line);
+        draft_discard(&draft);
+        return false;
+    }
+
+    struct span variables = read_strings(&environment, watched->pid, "environ");
+    watched->silent = is_silent(watched, &executable, variables, writer->ticket);
+    mask_with_variables(&draft, command, variables);
+    /* A static program is not told of the secrets that it lost on the way. */
+    if (watched->silent) {
+        mask_with_its_environment(&draft, command, watched->origin.parent.pid);
+        mask_with_its_environment(&draft, command, sys_getpid());
+    }
+    draft_send(&draft, writer->journal_fd);
+    if (watched->has_silent_parent && !watched->stat.never_execed)
+        action_write(writer, watched->origin.self, words, variables);
+    draft_discard(&command_line);
+    draft_discard(&environment);
+    return true;
+}
+
+/* An exec moves the stack, if addresses are random, and gives a new name. But a program may also
+ * name itself. Of another user's process, only the name can be seen. */
+static uint64_t mark_program(struct watched *watched, const struct process_stat *stat)
+{
+    char path[FILE_PATH_SIZE];
+    struct stat exe = {0};
+
+    if (stat->stack_address != watched->stat.stack_address ||
+        strcmp(stat->name, watched->stat.name) != 0) {
+        SYS(newfstatat, AT_FDCWD, file_of(path, watched->pid, "exe"), &exe);
+        watched->exe_mark = exe.st_ino ? exe.st_ino : hash_bytes(stat->name, strlen(stat->name));
+    }
+    return hash_mix(watched->exe_mark, stat->stack_address + stat->never_execed) | 1;
 }
 
 static void restart_footprint(struct watched *watched, const struct process_stat *stat)
@@ -175,10 +242,9 @@ static void restart_footprint(struct watched *watched, const struct process_stat
 }
 
 void watched_update(struct watched *watched, const struct process_stat *stat,
-                    const struct record_origin *writer, int journal_fd)
+                    const struct poll_writer *writer)
 {
-    uint64_t mark = hash_mix(hash_bytes(stat->name, strlen(stat->name)),
-                             stat->stack_address + stat->never_execed);
+    uint64_t mark = mark_program(watched, stat);
 
     /* A new name alone leaves it with the memory that it had. */
     if (!watched->footprint.name || stat->stack_address != watched->stat.stack_address ||
@@ -187,14 +253,11 @@ void watched_update(struct watched *watched, const struct process_stat *stat,
     watched->stat = *stat;
     watched->is_fresh = true;
     watched->rss_bytes = stat->rss_pages * sysconf(_SC_PAGESIZE);
-    if (mark == watched->program_mark)
-        return;
-
-    bool silent = cannot_report(watched->pid);
-    if (!write_sighting(watched, stat, silent, writer, journal_fd))
+    if (mark == watched->program_mark || !write_sighting(watched, writer))
         return;
     watched->program_mark = mark;
-    watched->silent = silent;
+    watched->alive_ns = sys_now_ns();
+    watched->starts_others |= !stat->never_execed && roots_include(NULL, stat->name);
     watched->reported_ns = 0;
 }
 
@@ -222,7 +285,7 @@ static bool is_due(const struct watched *watched, int64_t ticks, int64_t now_ns)
     int64_t gap_ns = MIN_OF((now_ns - watched->born_ns) / 8,
                             only_stirs ? MAX_STIRRING_GAP_NS : MAX_REPORT_GAP_NS);
 
-    if (!watched->reported_ns ||
+    if (!watched->reported_ns || (watched->is_fresh && watched->has_reaped) ||
         has_changed_much(watched->rss_bytes, watched->reported_rss_bytes) ||
         has_changed_much(watched->footprint.data_bytes, watched->reported_data_bytes))
         return true;
@@ -234,7 +297,7 @@ static bool is_due(const struct watched *watched, int64_t ticks, int64_t now_ns)
 static void fill_cpu(const struct process_stat *stat, int64_t cpu_ns, struct record_poll *entry)
 {
     int64_t ticks = stat->user_ticks + stat->system_ticks, tick_us = tick_ns() / NS_PER_US;
-    int64_t cpu_us = cpu_ns < 0 ? ticks * tick_us : cpu_ns / NS_PER_US;
+    int64_t cpu_us = cpu_ns <= 0 ? ticks * tick_us : cpu_ns / NS_PER_US;
 
     entry->system_us = MIN_OF(stat->system_ticks * tick_us, cpu_us);
     entry->user_us = cpu_us - entry->system_us;
@@ -276,9 +339,24 @@ bool watched_report(struct watched *watched, int64_t now_ns, struct record_poll 
     fill_cpu(stat, watched->cpu_ns, entry);
     watched->reported_ns = now_ns;
     watched->reported_ticks = ticks;
+    watched->reported_cpu_ns = watched->cpu_ns;
+    watched->has_reaped = false;
     watched->reported_rss_bytes = watched->rss_bytes;
     watched->reported_data_bytes = watched->footprint.data_bytes;
     return true;
+}
+
+bool watched_report_last(const struct watched *watched, struct record_poll *entry)
+{
+    *entry = (struct record_poll){
+        .subject = watched->origin.self,
+        .never_execed = watched->stat.never_execed,
+        .rss_bytes = watched->rss_bytes,
+        .peak_bytes = UNMEASURED,
+        .wait_us = UNMEASURED,
+    };
+    fill_cpu(&watched->stat, watched->cpu_ns, entry);
+    return watched->silent && watched->cpu_ns > watched->reported_cpu_ns;
 }
 
 void watched_close(struct watched *watched)
