@@ -196,14 +196,15 @@ static int run_untraced(const struct run *run, struct error *err)
 {
     if (*err->message)
         message_print("%s; running the command untraced", err->message);
-    return root_exec_untraced(run->arguments->operands, &run->signals, err);
+    return root_exec_untraced(run->arguments->operands[0], run->arguments->operands, &run->signals,
+                              err);
 }
 
 static int run_traced(struct run *run, struct error *err)
 {
     struct witness witness;
     struct root_launch launch = {run->arguments->operands, &run->session, run->probe, &run->signals,
-                                 &witness};
+                                 .witness = &witness};
     struct ticket ticket;
     int status;
 
@@ -215,10 +216,7 @@ static int run_traced(struct run *run, struct error *err)
         session_abandon(&run->session);
         return outcome == ROOT_NOT_RUN ? status : run_untraced(run, err);
     }
-    /* An output such as /dev/stdout is one of the descriptors. */
-    if (strncmp(run->output, "/dev/", 5) != 0 && strncmp(run->output, "/proc/", 6) != 0)
-        descriptors_close_others((int[]){STDERR_FILENO, run->session.fd, witness.socket}, 3);
-    status = supervise_root(&ticket, run->session.fd, &witness);
+    status = supervise_command(ticket.root_pid, &ticket, &run->session, &witness);
     witness_dismiss(&witness);
     write_trace(run);
     witness_stop(&witness);

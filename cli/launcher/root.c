@@ -11,13 +11,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-    STATUS_CANNOT_RUN = 126,
-    STATUS_NOT_FOUND = 127,
-};
 
 /* What the child tells the launcher, through a pipe that a successful exec closes. */
 struct failure {
@@ -36,23 +32,23 @@ void root_hold_signals(struct inherited_signals *signals)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals->child_action);
 }
 
-static int exec_command(char *const *argv, char *const *environment,
+static int exec_command(const char *path, char *const *argv, char *const *environment,
                         const struct inherited_signals *signals, struct error *err)
 {
     sigaction(SIGCHLD, &signals->child_action, NULL);
     sigprocmask(SIG_SETMASK, &signals->mask, NULL);
-    execvpe(argv[0], argv, environment);
-    if (errno == ENOENT && !strchr(argv[0], '/'))
-        error_set(err, "%s: command not found", argv[0]);
+    execvpe(path, argv, environment);
+    if (errno == ENOENT && !strchr(path, '/'))
+        error_set(err, "%s: command not found", path);
     else
-        error_from_errno(err, "cannot run '%s'", argv[0]);
+        error_from_errno(err, "cannot run '%s'", path);
     return errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-int root_exec_untraced(char *const *argv, const struct inherited_signals *signals,
+int root_exec_untraced(const char *path, char *const *argv, const struct inherited_signals *signals,
                        struct error *err)
 {
-    return exec_command(argv, environ, signals, err);
+    return exec_command(path, argv, environ, signals, err);
 }
 
 static void record_exec(const struct root_launch *launch, const char *path, bool silent)
@@ -73,7 +69,8 @@ static void record_exec(const struct root_launch *launch, const char *path, bool
 static int exec_traced(const struct root_launch *launch, const char *ticket, struct error *err)
 {
     char storage[PATH_MAX], *list = install_preload_list(launch->probe);
-    const char *path = executable_search(launch->argv[0], getenv("PATH"), storage, sizeof storage);
+    const char *name = launch->path ? launch->path : launch->argv[0];
+    const char *path = executable_search(name, getenv("PATH"), storage, sizeof storage);
     struct preload preload = {
         .library = launch->probe, .ticket = ticket, .profile = &launch->session->settings.profile};
     struct executable executable;
@@ -87,7 +84,8 @@ static int exec_traced(const struct root_launch *launch, const char *ticket, str
     record_exec(launch, path, !plan.reports);
 
     char *slots[plan.slot_count], text[plan.text_size];
-    return exec_command(launch->argv, child_env_apply(&plan, slots, text), launch->signals, err);
+    return exec_command(name, launch->argv, child_env_apply(&plan, slots, text), launch->signals,
+                        err);
 }
 
 static bool stacks_are_damaged(const char *probe)
@@ -99,7 +97,7 @@ static bool stacks_are_damaged(const char *probe)
     return damaged;
 }
 
-_Noreturn static void become_root(const struct root_launch *launch, int failure_fd)
+_Noreturn static void become_root(const struct root_launch *launch, pid_t launcher, int failure_fd)
 {
     struct failure failure = {.outcome = ROOT_UNTRACEABLE};
     struct session session = *launch->session;
@@ -112,11 +110,15 @@ _Noreturn static void become_root(const struct root_launch *launch, int failure_
         session.settings.profile = (struct ticket_profile){0};
     fitted.session = &session;
     witness_forget(launch->witness);
-    if (session_begin(&session, ticket, &failure.err)) {
+    /* Whoever kills the stand-in takes it for the command. */
+    if (launch->path && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != launcher)
+        raise(SIGKILL);
+    if (launch->ticket || session_begin(&session, ticket, &failure.err)) {
         if (loses_stacks)
             session_warn(session.fd, "no call stacks were sampled: stacks.so" SEAL_COMPLAINT);
         failure.outcome = ROOT_NOT_RUN;
-        failure.status = exec_traced(&fitted, ticket, &failure.err);
+        failure.status =
+            exec_traced(&fitted, launch->ticket ? launch->ticket : ticket, &failure.err);
     }
     _exit(write(failure_fd, &failure, sizeof failure) < 0 ? STATUS_CANNOT_RUN : failure.status);
 }
@@ -132,9 +134,9 @@ enum root_outcome root_start(const struct root_launch *launch, struct ticket *ti
         return ROOT_UNTRACEABLE;
     }
 
-    pid_t root = fork();
+    pid_t launcher = getpid(), root = fork();
     if (root == 0)
-        become_root(launch, ends[1]);
+        become_root(launch, launcher, ends[1]);
     if (root < 0) {
         error_from_errno(&failure.err, "cannot start a process");
         failure.outcome = ROOT_UNTRACEABLE;

@@ -6,6 +6,11 @@
 
 #include <signal.h>
 
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+};
+
 /* The launcher's signal state as it was inherited. */
 struct inherited_signals {
     sigset_t mask;
@@ -18,6 +23,9 @@ struct root_launch {
     const char *probe;
     const struct inherited_signals *signals;
     const struct witness *witness;
+    /* The rest is for the stand-in. */
+    const char *path;   /* to run in place of argv[0] */
+    const char *ticket; /* of the build that the command joins, as no root; NULL to begin one */
 };
 
 enum root_outcome {
@@ -32,5 +40,5 @@ void root_hold_signals(struct inherited_signals *signals);
 enum root_outcome root_start(const struct root_launch *launch, struct ticket *ticket, int *status,
                              struct error *err);
 /* Becomes the command, with no trace. Returns 126 or 127 if that fails. */
-int root_exec_untraced(char *const *argv, const struct inherited_signals *signals,
+int root_exec_untraced(const char *path, char *const *argv, const struct inherited_signals *signals,
                        struct error *err);

@@ -1,14 +1,17 @@
 #include "cli/launcher/supervise.h"
 
+#include "cli/launcher/descriptors.h"
 #include "shared/base/clock.h"
 #include "shared/journal/lock.h"
 #include "shared/journal/reader.h"
 #include "shared/sampling/sampling.h"
-#include "shared/session/session.h"
 #include "shared/signal_safe/draft.h"
+#include "shared/signal_safe/executable.h"
 #include "shared/signal_safe/measure.h"
 #include "shared/signal_safe/sys.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,10 +21,11 @@
 #define MAX_CHECK_GAP_NS NS_PER_S
 
 struct supervisor {
+    pid_t command;
     const struct ticket *ticket;
     int journal_fd;
     const struct witness *witness;
-    int64_t started_ns;
+    int64_t started_ns, checked_ns;
     bool is_sampling;
     bool asked_to_stop; /* from the terminal, since the last SIGCONT */
     struct sampling sampling;
@@ -29,23 +33,29 @@ struct supervisor {
 
 static void set_sampling(struct supervisor *supervisor, bool wanted)
 {
-    if (wanted && !supervisor->is_sampling)
+    if (wanted && !supervisor->is_sampling) {
         sampling_open(&supervisor->sampling, supervisor->ticket, supervisor->journal_fd,
                       clock_ns(CLOCK_THREAD_CPUTIME_ID));
-    else if (!wanted && supervisor->is_sampling)
+        sampling_overlook(&supervisor->sampling, supervisor->witness->pid);
+    } else if (!wanted && supervisor->is_sampling) {
         sampling_close(&supervisor->sampling);
+    }
     supervisor->is_sampling = wanted;
 }
 
 /* Returns the time of the next call. */
 static int64_t sample_if_needed(struct supervisor *supervisor)
 {
-    set_sampling(supervisor, !journal_is_locked(supervisor->journal_fd, LOCK_OF_SAMPLER));
+    int64_t now_ns = sys_now_ns(), age_ns = now_ns - supervisor->started_ns;
+
+    if (now_ns - supervisor->checked_ns >= FIRST_CHECK_NS) {
+        set_sampling(supervisor, !journal_is_locked(supervisor->journal_fd, LOCK_OF_SAMPLER));
+        supervisor->checked_ns = now_ns;
+    }
     if (supervisor->is_sampling)
         return sampling_step(&supervisor->sampling);
 
     /* A root that gives its thread up mostly does so early. */
-    int64_t now_ns = sys_now_ns(), age_ns = now_ns - supervisor->started_ns;
     return now_ns + MIN_OF(FIRST_CHECK_NS + age_ns / 4, MAX_CHECK_GAP_NS);
 }
 
@@ -68,7 +78,7 @@ static void raise_unblocked(int signal)
 
 static void pass_on(struct supervisor *supervisor, const siginfo_t *info)
 {
-    pid_t root = supervisor->ticket->root_pid;
+    pid_t root = supervisor->command;
     int signal = info->si_signo;
     bool to_group = witness_got(supervisor->witness, signal);
     /* Our own writes raise SIGPIPE and SIGXFSZ. A root that signals its parent does not mean
@@ -85,7 +95,7 @@ static void record_end(const struct supervisor *supervisor, int status, const st
 {
     struct record_origin origin = session_origin();
     struct record_wait body = {
-        .child_pid = supervisor->ticket->root_pid,
+        .child_pid = supervisor->command,
         .status = status,
         .total = measure_from_rusage(rusage),
     };
@@ -100,7 +110,7 @@ static void record_end(const struct supervisor *supervisor, int status, const st
 static bool check_root(struct supervisor *supervisor, int *status)
 {
     /* As a container's first process we inherit the build's orphans, and must reap them. */
-    pid_t root = supervisor->ticket->root_pid, awaited = getpid() == 1 ? -1 : root;
+    pid_t root = supervisor->command, awaited = getpid() == 1 ? -1 : root;
     struct rusage rusage;
 
     for (pid_t child; (child = wait4(awaited, status, WNOHANG | WUNTRACED, &rusage)) > 0;) {
@@ -129,14 +139,37 @@ static bool has_a_sample(int journal_fd)
     return found;
 }
 
-int supervise_root(const struct ticket *ticket, int journal_fd, const struct witness *witness)
+/* A root that has no thread to start may have children at once. */
+static int64_t first_check_ns(pid_t command)
 {
-    struct supervisor supervisor = {
-        .ticket = ticket, .journal_fd = journal_fd, .witness = witness, .started_ns = sys_now_ns()};
-    int64_t deadline_ns = supervisor.started_ns + FIRST_CHECK_NS;
+    char path[32];
+    struct executable executable;
+
+    snprintf(path, sizeof path, "/proc/%d/exe", command);
+    executable_inspect(AT_FDCWD, path, &executable);
+    return executable_can_preload(&executable) ? FIRST_CHECK_NS : 0;
+}
+
+static void close_descriptors(const struct session *session, const struct witness *witness)
+{
+    const char *output = session->settings.output ? session->settings.output : "";
+
+    /* An output such as /dev/stdout is one of the descriptors. */
+    if (strncmp(output, "/dev/", 5) != 0 && strncmp(output, "/proc/", 6) != 0)
+        descriptors_close_others((int[]){STDERR_FILENO, session->fd, witness->socket}, 3);
+}
+
+int supervise_command(pid_t command, const struct ticket *ticket, const struct session *session,
+                      const struct witness *witness)
+{
+    int journal_fd = session->fd;
+    struct supervisor supervisor = {command, ticket, journal_fd, witness,
+                                    .started_ns = sys_now_ns()};
+    int64_t deadline_ns = supervisor.started_ns + first_check_ns(command);
     sigset_t all;
     int status = 0;
 
+    close_descriptors(session, witness);
     sigfillset(&all);
     for (bool ended = false; !ended;) {
         struct timespec timeout = clock_timespec(MAX_OF(deadline_ns - sys_now_ns(), 0));

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "cli/launcher/witness.h"
-#include "shared/signal_safe/ticket.h"
+#include "shared/session/session.h"
 
-/* All signals must be blocked. Returns the root's wait status, which is then in the journal too. */
-int supervise_root(const struct ticket *ticket, int journal_fd, const struct witness *witness);
+/* All signals must be blocked. Closes the descriptors that only the command needs. Returns the
+ * command's wait status, which is then in the journal too. */
+int supervise_command(pid_t command, const struct ticket *ticket, const struct session *session,
+                      const struct witness *witness);
 /* Ends the launcher by the signal that ended the root, if one did; else returns its exit code. */
 int supervise_end_like(int status);

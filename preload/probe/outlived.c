@@ -55,6 +55,11 @@ static bool pid_is_no_longer_the_root(const struct ticket *ticket)
             !is_locked(ticket->journal, LOCK_OF_LAUNCHER));
 }
 
+bool build_has_launcher(const struct ticket *ticket)
+{
+    return is_locked(ticket->journal, LOCK_OF_LAUNCHER);
+}
+
 bool outlived_its_build(const struct ticket *ticket)
 {
     /* From another pid namespace, the root cannot be seen. */

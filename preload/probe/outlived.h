@@ -7,3 +7,4 @@
 
 /* A doubt is a no. It reads /proc, so ask only for a program that could start a trace. */
 bool outlived_its_build(const struct ticket *ticket);
+bool build_has_launcher(const struct ticket *ticket);

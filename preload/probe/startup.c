@@ -10,6 +10,8 @@
 #include "preload/probe/symbols.h"
 #include "shared/signal_safe/chars.h"
 #include "shared/signal_safe/measure.h"
+#include "shared/signal_safe/shims.h"
+#include "shared/signal_safe/stand_in.h"
 #include "shared/signal_safe/sys.h"
 #include "shared/signal_safe/variables.h"
 
@@ -186,7 +188,10 @@ __attribute__((constructor)) static void start_probe(int argc, char **argv)
     }
     /* A privileged program must not write where its caller's environment says. */
     if (find_own_path() && !getauxval(AT_SECURE)) {
-        if (!variables_disable_tracing(environ))
+        bool is_stand_in = has_arguments && argc > 0 && strcmp(*argv, STAND_IN_NAME) == 0;
+
+        shims_leave_path(environ);
+        if (!variables_disable_tracing(environ) && !is_stand_in)
             join_or_begin(ticket, has_arguments ? argv : NULL);
         probe.started = true;
     }
