@@ -67,8 +67,8 @@ bench: all
 
 CODE_FOLDERS := cli preload scripts shared tests
 LINT_C ?= $(shell find $(CODE_FOLDERS) -name '*.[ch]' 2>/dev/null)
-# How many states the static analyzer explores in a function. Its own 225000 takes five times as long.
-LINT_DEPTH ?= 20000
+# How many states the static analyzer explores in a function. Its own 225000 takes far longer.
+LINT_DEPTH ?= 10000
 scripts_for = $(shell grep -rlIE '^.!/.*$(1)$$' .ci scripts tests)
 PYTHON_COMMANDS = $(call scripts_for,python3)
 

@@ -45,7 +45,8 @@ def make(*arguments, **variables):
 
 
 def package(target, folder, **variables):
-    """Returns a copy of the package, which other workers may be about to build again."""
+    """Returns a copy of the package, which other workers may be about to build again. A package
+    compiles everything anew, so the tests ask for little optimisation."""
     with open(BUILD / f"{target}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         return shutil.copy(REPOSITORY / make(target, **variables).splitlines()[-1], folder)
@@ -117,7 +118,8 @@ def test_the_users_flags_add_no_imports_to_the_probe(box, compiler):
 
 def test_the_deb_passes_lintian_and_works(box):
     need("dpkg-deb", "lintian")
-    deb = package("deb", box.scratch, DEBFULLNAME="Build team", DEBEMAIL="builds@example.org")
+    deb = package("deb", box.scratch, CFLAGS="-Og -g0", DEBFULLNAME="Build team",
+                  DEBEMAIL="builds@example.org")
     box.run("lintian", "--fail-on", "error,warning", deb)
 
     def field(name):
@@ -136,7 +138,7 @@ def test_the_deb_passes_lintian_and_works(box):
 def unpacked(tmp_path_factory):
     need("micromamba", "apt-get", "dpkg-source")
     folder = tmp_path_factory.mktemp("unpacked")
-    archive = package("dist", tmp_path_factory.mktemp("archive"))
+    archive = package("dist", tmp_path_factory.mktemp("archive"), CFLAGS="-O0")
     subprocess.run(["tar", "-C", folder, "-xf", archive], check=True)
     (tree,) = folder.iterdir()
     assert os.path.basename(archive) == f"{tree.name}.tar.gz"
