@@ -1,6 +1,7 @@
 /* The entry point of proctrace, and of proctrace-run, which is a link to it. */
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/launcher/stand_in.h"
 #include "cli/spelling.h"
 #include "cli/support/message.h"
 #include "shared/base/path.h"
@@ -109,8 +110,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    int status = dispatch(argc, argv);
+    int status;
 
+    if (stand_in_run(argc, argv, &status))
+        return status;
+    status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         message_print("cannot write to standard output");
         return STATUS_FAILED;

@@ -1,5 +1,6 @@
 #include "shared/assembly/assemble.h"
 
+#include "shared/assembly/actions.h"
 #include "shared/assembly/arrivals.h"
 #include "shared/assembly/command.h"
 #include "shared/assembly/files.h"
@@ -212,6 +213,7 @@ void assemble_finish(struct assembly *assembly, struct build *build, struct jour
     totals_fill(assembly);
     files_store(assembly);
     stack_records_store(assembly);
+    actions_store(assembly);
     tree_arrange(assembly);
     jobs_settle(assembly->build);
     profile_order(&assembly->build->profile);

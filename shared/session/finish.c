@@ -15,6 +15,7 @@
 #include "shared/signal_safe/variables.h"
 #include "shared/tools/caches.h"
 #include "shared/tools/declared/declarations.h"
+#include "shared/tools/lone_root.h"
 #include "shared/tools/naming.h"
 #include "shared/trace/start_time.h"
 
@@ -148,7 +149,8 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
     if (!assemble_build(request->fd, request->journal, request->progress, build, &facts, err))
         return FINISH_FAILED;
 
-    bool wanted = facts.placement != PLACE_AUTOMATIC || facts.process_count > 1 || facts.damaged;
+    bool wanted = facts.placement != PLACE_AUTOMATIC || facts.process_count > 1 || facts.damaged ||
+                  lone_root_did_work(build);
     if (wanted) {
         warn_of_lost_records(request, &facts, build);
         declarations_read(build, declarations_budget_us(build));
