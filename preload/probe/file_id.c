@@ -12,6 +12,7 @@
  * device is left out where those two are enough. They are not with a low inode: each sandbox's
  * fresh tmpfs counts from 1, and two may make a file in the same tick of the clock. */
 #define LEAST_RARE_INODE 65536
+#define DEVICE_SHIFT 40
 
 bool file_id_is_changed(const struct stat *info)
 {
@@ -33,6 +34,17 @@ uint64_t file_id_of(int dir_fd, const char *path, const struct stat *info)
         id =
             hash_mix(hash_mix(id, (uint64_t)extended.stx_btime.tv_sec), extended.stx_btime.tv_nsec);
     return id | 1;
+}
+
+struct record_file file_id_describe(uint64_t id, unsigned use, const struct stat *info)
+{
+    return (struct record_file){
+        .id = id,
+        .use = use,
+        .modified_ns = timespec_ns(info->st_mtim),
+        .size = info->st_size,
+        .inode = info->st_ino + ((uint64_t)info->st_dev << DEVICE_SHIFT),
+    };
 }
 
 uint64_t file_id_if_changed(int dir_fd, const char *path)

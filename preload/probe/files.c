@@ -17,7 +17,6 @@
 /* The caller's stack may be small, so a folder that was named by a longer path is not followed. */
 #define FOLDER_PATH_ROOM 1024
 #define NO_PATH (-1)
-#define DEVICE_SHIFT 40
 
 static uint64_t write_round; /* see is_repeat */
 static bool has_noted_source;
@@ -38,17 +37,6 @@ static void add_path_of(struct draft *draft, int fd)
     size_t start = draft->size;
     draft_add_link(draft, link);
     draft_mask_known(draft, start, probe.preload.secrets);
-}
-
-static struct record_file describe(uint64_t id, unsigned use, const struct stat *info)
-{
-    return (struct record_file){
-        .id = id,
-        .use = use,
-        .modified_ns = timespec_ns(info->st_mtim),
-        .size = info->st_size,
-        .inode = info->st_ino + ((uint64_t)info->st_dev << DEVICE_SHIFT),
-    };
 }
 
 /* `fd` gives the file's absolute path, or is NO_PATH. */
@@ -107,7 +95,7 @@ static void note_read(int fd, int at, const char *path, const struct stat *info)
 {
     bool is_changed = file_id_is_changed(info), is_first = path && is_first_source(path);
     struct record_file read =
-        describe(is_changed || is_first ? file_id_of(fd, "", info) : 0, FILE_READ, info);
+        file_id_describe(is_changed || is_first ? file_id_of(fd, "", info) : 0, FILE_READ, info);
     /* Such as /dev/stdin. */
     bool is_alias = !path || chars_after(path, "/dev/") || chars_after(path, "/proc/");
 
@@ -134,7 +122,7 @@ static void note_write(int fd, const char *path, int flags, const struct stat *i
     if (!use)
         return;
 
-    struct record_file write = describe(file_id_of(fd, "", info), use, info);
+    struct record_file write = file_id_describe(file_id_of(fd, "", info), use, info);
     if (is_repeat(write.id, use, path))
         return;
     write.is_updated = keeps_contents && ((flags & O_APPEND) || (flags & O_ACCMODE) == O_RDWR);
@@ -199,7 +187,7 @@ static void note_displacing(int at, const char *path, bool is_removal)
     /* Closing this kind of descriptor drops none of the program's locks. */
     int fd = may_be_old(&info) ? sys_open(at, path, O_PATH) : NO_PATH;
     send_file(RECORD_DISPLACED,
-              describe(file_id_of(at, path, &info), is_removal ? 0 : FILE_WRITTEN, &info),
+              file_id_describe(file_id_of(at, path, &info), is_removal ? 0 : FILE_WRITTEN, &info),
               MAX_OF(fd, NO_PATH));
     if (fd >= 0)
         SYS(close, fd);
@@ -258,7 +246,7 @@ void files_note_name(int from_fd, const char *from, int to_fd, const char *to, e
     if (fd < 0)
         return;
     if (SYS(fstat, fd, &info) == 0 && S_ISREG(info.st_mode))
-        send_file(RECORD_FILE, describe(file_id_of(fd, "", &info), use, &info), fd);
+        send_file(RECORD_FILE, file_id_describe(file_id_of(fd, "", &info), use, &info), fd);
     else if (S_ISDIR(info.st_mode))
         send_folder_move(from_fd, from, fd);
     SYS(close, fd);

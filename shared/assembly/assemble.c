@@ -121,7 +121,7 @@ static void apply(struct assembly *assembly, struct record *record)
     assembly->process_record_count += record->header.type <= RECORD_CONFINED;
     assembly->file_record_count +=
         record->header.type == RECORD_FILE || record->header.type == RECORD_SOURCE ||
-        (record->header.type >= RECORD_READS && record->header.type <= RECORD_DISPLACED);
+        (record->header.type >= RECORD_READS && record->header.type <= RECORD_RULE);
     probe_records_apply(assembly, record);
     child_records_apply(assembly, record);
     sampler_records_apply(assembly, record);

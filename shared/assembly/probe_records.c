@@ -167,6 +167,11 @@ static void apply_reads(struct assembly *assembly, struct record *record)
     reads_note_list(assembly, arrivals_running_author(assembly, record, 0), record);
 }
 
+static void apply_rule(struct assembly *assembly, struct record *record)
+{
+    reads_note_rule(assembly, arrivals_running_author(assembly, record, 0), record);
+}
+
 static void apply_displaced(struct assembly *assembly, struct record *record)
 {
     struct record_file body;
@@ -227,6 +232,7 @@ void probe_records_apply(struct assembly *assembly, struct record *record)
         [RECORD_READS] = apply_reads,
         [RECORD_MISSES] = apply_reads,
         [RECORD_DISPLACED] = apply_displaced,
+        [RECORD_RULE] = apply_rule,
     };
     uint16_t type = record->header.type;
 

@@ -63,21 +63,23 @@ static uint32_t file_missed(struct assembly *assembly, const char *path)
     return file;
 }
 
-static void add_batch(struct assembly *assembly, uint32_t process, const uint32_t *files,
-                      uint32_t count, uint32_t miss_count)
+static struct read_batch *add_batch(struct assembly *assembly, uint32_t program,
+                                    const uint32_t *files, uint32_t count, uint32_t miss_count)
 {
     struct file_tracking *tracking = &assembly->files;
-    struct read_batch batch = {process_at(assembly, process)->program,
-                               (uint32_t)tracking->batches.count,
-                               source_set_pack(files, count, miss_count, &tracking->batch_pool)};
+    struct read_batch *batch = ARRAY_PUSH(&tracking->batches);
 
-    *ARRAY_PUSH(&tracking->batches) = batch;
+    batch->program = program;
+    batch->number = (uint32_t)tracking->batches.count - 1;
+    batch->files = source_set_pack(files, count, miss_count, &tracking->batch_pool);
+    return batch;
 }
 
 void reads_note_one(struct assembly *assembly, uint32_t process, const struct record_file *body,
                     const char *path)
 {
-    add_batch(assembly, process, (uint32_t[]){file_read(assembly, body, path)}, 1, 0);
+    add_batch(assembly, process_at(assembly, process)->program,
+              (uint32_t[]){file_read(assembly, body, path)}, 1, 0);
 }
 
 void reads_note_list(struct assembly *assembly, uint32_t process, const struct record *record)
@@ -90,8 +92,41 @@ void reads_note_list(struct assembly *assembly, uint32_t process, const struct r
     while (file_list_take(&next, end, &listed) && *listed.path == '/')
         *ARRAY_PUSH(&files) = are_misses ? file_missed(assembly, listed.path)
                                          : file_read(assembly, &listed.facts, listed.path);
-    add_batch(assembly, process, files.items, are_misses ? 0 : (uint32_t)files.count,
-              are_misses ? (uint32_t)files.count : 0);
+    add_batch(assembly, process_at(assembly, process)->program, files.items,
+              are_misses ? 0 : (uint32_t)files.count, are_misses ? (uint32_t)files.count : 0);
+    free(files.items);
+}
+
+void reads_note_rule(struct assembly *assembly, uint32_t make, const struct record *record)
+{
+    const uint8_t *next = (const uint8_t *)record->tail, *end = next + record->tail_size;
+    struct file_indexes files = {0};
+    struct listed_file listed = {0};
+    struct buffer path = {0};
+    struct record_rule body;
+
+    record_read_body(record, &body, sizeof body);
+
+    uint32_t child = processes_find(
+        assembly, (struct record_process){body.child_pid, record->header.origin.self.pid_space});
+    if (child == NO_PROCESS || process_at(assembly, child)->parent != make ||
+        !process_program(assembly, child))
+        return;
+
+    const struct program *first = process_first_program(assembly, child);
+    while (first->cwd && file_list_take(&next, end, &listed)) {
+        path_resolve(&path, first->cwd, listed.path);
+
+        uint32_t file = listed.facts.inode ? file_read(assembly, &listed.facts, path.data)
+                                           : file_missed(assembly, path.data);
+        assembly->files.users.items[file].is_wanted = true;
+        *ARRAY_PUSH(&files) = file;
+    }
+    if (next == end && body.output_count <= files.count)
+        add_batch(assembly, (uint32_t)(first - assembly->build->programs.items), files.items,
+                  (uint32_t)files.count - body.output_count, body.output_count)
+            ->is_rule = true;
+    buffer_free(&path);
     free(files.items);
 }
 
@@ -126,7 +161,7 @@ static bool keeps_misses(const struct assembly *assembly, const struct read_batc
 {
     const struct program *program = &assembly->build->programs.items[batch->program];
 
-    return program->ending != ENDING_EXIT || program->status != 0;
+    return !batch->is_rule && (program->ending != ENDING_EXIT || program->status != 0);
 }
 
 void reads_settle_misses(struct assembly *assembly)
@@ -162,6 +197,23 @@ static void gather(struct file_indexes *files, struct file_cursor cursor, uint32
     }
 }
 
+/* A rule may list one file both as an input and as an output. */
+static void store_rule(struct build *build, const struct read_batch *batch, const uint32_t *places,
+                       struct file_indexes *files)
+{
+    uint32_t output_count = 0;
+
+    files->count = 0;
+    for (struct file_cursor each = source_set_all(batch->files); file_cursor_next(&each);) {
+        if (places[each.file] == NO_FILE)
+            continue;
+        *ARRAY_PUSH(files) = places[each.file];
+        output_count += each.left < batch->files.miss_count;
+    }
+    build_add_rule(build, &build->programs.items[batch->program].sources, files->items,
+                   (uint32_t)files->count - output_count, output_count);
+}
+
 void reads_store(struct assembly *assembly, const uint32_t *places)
 {
     struct build *build = assembly->build;
@@ -175,14 +227,19 @@ void reads_store(struct assembly *assembly, const uint32_t *places)
         uint32_t program = batches[first].program;
 
         for (; end < count && batches[end].program == program; end++)
-            gather(&files, source_set_reads(batches[end].files), program, places, last_users);
+            if (!batches[end].is_rule)
+                gather(&files, source_set_reads(batches[end].files), program, places, last_users);
 
         uint32_t read_count = (uint32_t)files.count;
-        for (size_t i = first; i < end && keeps_misses(assembly, &batches[i]); i++)
-            gather(&files, source_set_misses(batches[i].files), program, places, last_users);
+        for (size_t i = first; i < end; i++)
+            if (keeps_misses(assembly, &batches[i]))
+                gather(&files, source_set_misses(batches[i].files), program, places, last_users);
         if (files.count > 0)
             build->programs.items[program].sources =
                 build_add_reads(build, files.items, read_count, (uint32_t)files.count - read_count);
+        for (size_t i = first; i < end; i++)
+            if (batches[i].is_rule)
+                store_rule(build, &batches[i], places, &files);
     }
     free(files.items);
     free(last_users);

@@ -1,5 +1,5 @@
-/* reads: turns records of reads, misses and displaced files into the model's sources. A source is
- * known by its inode, mtime and size, so every spelling of its path gives one file. */
+/* reads: turns records of reads, misses, rules and displaced files into the model's sources. A
+ * source is known by its inode, mtime and size, so every spelling of its path gives one file. */
 #pragma once
 
 #include "shared/assembly/state.h"
@@ -8,6 +8,7 @@ void reads_note_one(struct assembly *assembly, uint32_t process, const struct re
                     const char *path);
 /* For RECORD_READS and RECORD_MISSES. */
 void reads_note_list(struct assembly *assembly, uint32_t process, const struct record *record);
+void reads_note_rule(struct assembly *assembly, uint32_t make, const struct record *record);
 void reads_note_displaced(struct assembly *assembly, const struct record_file *body,
                           const char *path);
 /* The source that had this path until the build removed or overwrote it, or NO_FILE. */

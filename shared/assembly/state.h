@@ -90,11 +90,12 @@ struct file_users {
     bool is_wanted;                    /* a file that was only removed is left out */
 };
 
-/* The files of one record of reads or misses. */
+/* The files of one record of reads, of misses or of a rule. */
 struct read_batch {
     uint32_t program;
     uint32_t number; /* how many came before it */
     struct source_set files;
+    bool is_rule;
 };
 
 /* Until the end, the build's accesses are in the journal's order, and on the build's clock. */

@@ -58,6 +58,9 @@ enum record_type {
     /* A file is about to be removed or overwritten. Body: record_file, whose `use` is 0 for a
      * removal; tail: its absolute path, if it may be older than the build. */
     RECORD_DISPLACED = 44,
+    /* By GNU make. Tail: as for RECORD_READS, a rule's inputs and then its outputs. Their paths are
+     * as make has them, and an absent one has no inode. */
+    RECORD_RULE = 45,
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */
@@ -221,6 +224,11 @@ struct record_scheduler {
 struct record_target {
     uint32_t number;   /* from 1, in each run of make */
     int32_t child_pid; /* that ran for it and has been reaped; 0 for a junction */
+};
+
+struct record_rule {
+    int32_t child_pid; /* that ran for it and has been reaped */
+    uint32_t output_count;
 };
 
 struct record_counter {

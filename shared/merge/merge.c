@@ -34,6 +34,22 @@ static void copy_program(struct build *merged, struct program program, const str
     *ARRAY_PUSH(&merged->programs) = program;
 }
 
+static void mark_set(uint32_t *places, struct source_set set)
+{
+    for (struct file_cursor each = source_set_all(set); file_cursor_next(&each);)
+        places[each.file] = true;
+}
+
+/* The caller frees it. */
+static uint32_t *move_set(struct source_set set, const uint32_t *places)
+{
+    uint32_t *files = mem_alloc(set.count + set.miss_count, sizeof *files), *next = files;
+
+    for (struct file_cursor each = source_set_all(set); file_cursor_next(&each);)
+        *next++ = places[each.file];
+    return files;
+}
+
 /* Returns the new index of each file that a kept program used. Their order stays the same. */
 static uint32_t *copy_files(struct build *merged, const struct build *input,
                             const struct move *moves)
@@ -48,10 +64,8 @@ static uint32_t *copy_files(struct build *merged, const struct build *input,
             continue;
         FOR_EACH_ACCESS (access, input, program)
             places[access->file] = true;
-        FOR_EACH_READ (read, input, program)
-            places[read.file] = true;
-        FOR_EACH_MISS (miss, input, program)
-            places[miss.file] = true;
+        mark_set(places, program_reads(input, program));
+        mark_set(places, program_rule(input, program));
     }
     for (size_t i = 0; i < input->files.count; i++)
         if (places[i] && input->files.items[i].replaces != NO_FILE)
@@ -89,16 +103,15 @@ static void copy_sources(struct build *merged, const struct build *input,
     if (program->sources == NO_SOURCES)
         return;
 
-    struct source_set set = program_reads(input, program);
-    uint32_t *files = mem_alloc(set.count + set.miss_count, sizeof *files), *next = files;
+    struct source_set reads = program_reads(input, program), rule = program_rule(input, program);
+    uint32_t *sources = &merged->programs.items[merged->programs.count - 1].sources;
+    uint32_t *read_files = move_set(reads, file_places), *rule_files = move_set(rule, file_places);
 
-    FOR_EACH_READ (read, input, program)
-        *next++ = file_places[read.file];
-    FOR_EACH_MISS (miss, input, program)
-        *next++ = file_places[miss.file];
-    merged->programs.items[merged->programs.count - 1].sources =
-        build_add_reads(merged, files, set.count, set.miss_count);
-    free(files);
+    *sources = build_add_reads(merged, read_files, reads.count, reads.miss_count);
+    if (reads.rule != NO_SOURCES)
+        build_add_rule(merged, sources, rule_files, rule.count, rule.miss_count);
+    free(read_files);
+    free(rule_files);
 }
 
 static void copy_unknown_keys(struct build *merged, const struct build *input,

@@ -122,6 +122,16 @@ uint32_t build_add_reads(struct build *build, const uint32_t *files, uint32_t co
     return (uint32_t)build->source_sets.count - 1;
 }
 
+void build_add_rule(struct build *build, uint32_t *sources, const uint32_t *files,
+                    uint32_t input_count, uint32_t output_count)
+{
+    if (*sources == NO_SOURCES)
+        *sources = build_add_sources(build, NULL, 0);
+    build->source_sets.items[*sources].rule = (uint32_t)build->source_sets.count;
+    *ARRAY_PUSH(&build->source_sets) =
+        source_set_pack(files, input_count, output_count, &build->pool);
+}
+
 uint32_t build_add_sources(struct build *build, const uint32_t *files, uint32_t count)
 {
     return build_add_reads(build, files, count, 0);
@@ -218,8 +228,15 @@ struct program program_blank(void)
 
 struct source_set program_reads(const struct build *build, const struct program *program)
 {
-    return program->sources == NO_SOURCES ? (struct source_set){0}
+    return program->sources == NO_SOURCES ? (struct source_set){.rule = NO_SOURCES}
                                           : build->source_sets.items[program->sources];
+}
+
+struct source_set program_rule(const struct build *build, const struct program *program)
+{
+    uint32_t rule = program_reads(build, program).rule;
+
+    return rule == NO_SOURCES ? (struct source_set){0} : build->source_sets.items[rule];
 }
 
 uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files)

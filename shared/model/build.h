@@ -86,6 +86,10 @@ uint32_t build_add_reads(struct build *build, const uint32_t *files, uint32_t co
                          uint32_t miss_count);
 /* The same without misses. */
 uint32_t build_add_sources(struct build *build, const uint32_t *files, uint32_t count);
+/* Adds the files of a rule to a program's `sources`, which may be NO_SOURCES: `input_count` inputs
+ * and then the outputs. */
+void build_add_rule(struct build *build, uint32_t *sources, const uint32_t *files,
+                    uint32_t input_count, uint32_t output_count);
 /* NULL if there is none. */
 const struct counter *build_find_counter(const struct build *build, const char *name);
 /* The pointer is valid until the next counter is added. */
@@ -108,12 +112,18 @@ uint32_t build_host_of(const struct build *build, uint32_t program);
     for (const struct access *name = build_first_access(build, program),                 \
                              *name##_end = name ? name + (program)->access_count : NULL; \
          name != name##_end; name++)
-/* In these two, `name.file` is the file. */
+/* In these, `name.file` is the file. */
 #define FOR_EACH_READ(name, build, program)                                         \
     for (struct file_cursor name = source_set_reads(program_reads(build, program)); \
          file_cursor_next(&name);)
 #define FOR_EACH_MISS(name, build, program)                                          \
     for (struct file_cursor name = source_set_misses(program_reads(build, program)); \
+         file_cursor_next(&name);)
+#define FOR_EACH_RULE_INPUT(name, build, program)                                  \
+    for (struct file_cursor name = source_set_reads(program_rule(build, program)); \
+         file_cursor_next(&name);)
+#define FOR_EACH_RULE_OUTPUT(name, build, program)                                  \
+    for (struct file_cursor name = source_set_misses(program_rule(build, program)); \
          file_cursor_next(&name);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -125,8 +135,9 @@ static inline const struct access *build_first_access(const struct build *build,
 
 /* A program with no parent and nothing measured. */
 struct program program_blank(void);
-/* An empty set if it has none. */
+/* Each gives an empty set if it has none. */
 struct source_set program_reads(const struct build *build, const struct program *program);
+struct source_set program_rule(const struct build *build, const struct program *program);
 /* Fills `files`, which must have room for them all, and returns how many there are. */
 uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files);
 /* User plus system time; 0 if unmeasured. */

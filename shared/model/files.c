@@ -12,7 +12,12 @@ struct source_set source_set_pack(const uint32_t *files, uint32_t count, uint32_
     uint8_t *steps = pool_alloc(pool, size, 1), *next = steps;
     for (uint32_t i = 0, last = 0; i < count + miss_count; last = files[i++])
         next += varint_put(next, varint_step(last, files[i]));
-    return (struct source_set){steps, next, count, miss_count};
+    return (struct source_set){steps, next, count, miss_count, NO_SOURCES};
+}
+
+struct file_cursor source_set_all(struct source_set set)
+{
+    return (struct file_cursor){set.steps, set.end, set.count + set.miss_count, 0};
 }
 
 struct file_cursor source_set_reads(struct source_set set)

@@ -7,6 +7,7 @@
 
 #include "shared/base/pool.h"
 #include "shared/base/varint.h"
+#include "shared/model/program.h"
 
 #define NO_FILE UINT32_MAX
 
@@ -50,6 +51,10 @@ struct access {
 struct source_set {
     const uint8_t *steps, *end; /* from one file's index to the next; see varint.h */
     uint32_t count, miss_count;
+    /* For a child of make or ninja: the index of a second set, or NO_SOURCES. That has the inputs
+     * that its rule lists, less those that only order it, and in place of misses the rule's outputs
+     * as it left them. Any of them may be absent. */
+    uint32_t rule;
 };
 
 /* Goes through reads or misses; see FOR_EACH_READ. */
@@ -62,6 +67,8 @@ struct file_cursor {
 /* `files` has `count` reads and then the misses. */
 struct source_set source_set_pack(const uint32_t *files, uint32_t count, uint32_t miss_count,
                                   struct pool *pool);
+/* Its reads and then its misses. */
+struct file_cursor source_set_all(struct source_set set);
 struct file_cursor source_set_reads(struct source_set set);
 struct file_cursor source_set_misses(struct source_set set);
 

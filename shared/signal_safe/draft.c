@@ -201,7 +201,7 @@ static int64_t limit_for(const char *record, const struct ticket *ticket)
     struct record_header header;
 
     memcpy(&header, record, sizeof header);
-    if (header.type == RECORD_READS || header.type == RECORD_MISSES)
+    if (header.type == RECORD_READS || header.type == RECORD_MISSES || header.type == RECORD_RULE)
         return ticket_reads_limit(ticket->detail_limit_bytes);
     if ((header.type >= RECORD_FILE && header.type <= RECORD_SOURCE) ||
         header.type == RECORD_DISPLACED)

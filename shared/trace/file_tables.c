@@ -111,14 +111,13 @@ static void write_list(struct json_writer *json, struct file_cursor *cursor, uin
     json_write_text(json, NULL, text);
 }
 
-static void write_reads(struct table_writer *tables, const struct build *build, uint32_t index,
-                        char *text)
+static void write_set(struct table_writer *tables, const char *table, struct source_set set,
+                      uint32_t index, char *text)
 {
-    struct source_set set = program_reads(build, &build->programs.items[index]);
     struct file_cursor reads = source_set_reads(set), misses = source_set_misses(set);
 
     while (reads.left > 0 || misses.left > 0) {
-        table_add_row(tables, "reads");
+        table_add_row(tables, table);
         json_begin_array(tables->json, NULL);
         json_write_integer(tables->json, NULL, (int64_t)index + 1);
         write_list(tables->json, &reads, MOST_PER_ROW, text);
@@ -141,7 +140,9 @@ void file_tables_write(struct json_writer *json, const struct build *build)
     for (uint32_t i = 0; i < build->programs.count; i++)
         write_uses(&tables, build, i, cells);
     for (uint32_t i = 0; i < build->programs.count; i++)
-        write_reads(&tables, build, i, text);
+        write_set(&tables, "reads", program_reads(build, &build->programs.items[i]), i, text);
+    for (uint32_t i = 0; i < build->programs.count; i++)
+        write_set(&tables, "rules", program_rule(build, &build->programs.items[i]), i, text);
     table_writer_finish(&tables);
     free(text);
     free(cells);
@@ -189,15 +190,25 @@ static void read_output(struct row *row)
         build->files.items[output].replaces = row_take_index(row, build->files.count);
 }
 
-static void pack_reads(struct trace_parser *parser)
+static void pack_set(struct trace_parser *parser)
 {
     struct unpacked_reads *reads = &parser->reads;
+    struct build *build = parser->build;
+    uint32_t count = (uint32_t)reads->files.count - reads->miss_count;
+    uint32_t sources = map_get(&parser->reads_by_id, (uint64_t)reads->id);
 
-    if (reads->files.count > 0)
-        map_put(&parser->reads_by_id, (uint64_t)reads->id,
-                build_add_reads(parser->build, reads->files.items,
-                                (uint32_t)reads->files.count - reads->miss_count,
-                                reads->miss_count));
+    if (reads->files.count == 0)
+        return;
+    for (size_t i = 0; reads->is_rule && i < reads->files.count; i++) {
+        struct file *file = &build->files.items[reads->files.items[i]];
+
+        file->is_absent = !file->is_output && file->size == UNMEASURED;
+    }
+    if (reads->is_rule)
+        build_add_rule(build, &sources, reads->files.items, count, reads->miss_count);
+    else
+        sources = build_add_reads(build, reads->files.items, count, reads->miss_count);
+    map_put(&parser->reads_by_id, (uint64_t)reads->id, sources);
     reads->files.count = reads->miss_count = 0;
 }
 
@@ -230,18 +241,29 @@ static uint32_t take_list(struct row *row)
     return count;
 }
 
-static void read_reads(struct row *row)
+static void read_set(struct row *row, bool is_rule)
 {
     struct unpacked_reads *reads = &row->parser->reads;
-    int64_t id = row_take_number(row, MAX_OF(reads->id, 1), INT64_MAX);
+    int64_t id = row_take_number(row, 1, INT64_MAX);
 
-    if (id != reads->id)
-        pack_reads(row->parser);
+    if (id != reads->id || is_rule != reads->is_rule)
+        pack_set(row->parser);
+    reads->is_rule = is_rule;
     reads->id = id;
     if (take_list(row) > 0 && reads->miss_count > 0)
         row->is_bad = true;
     if (row_has_more(row))
         reads->miss_count += take_list(row);
+}
+
+static void read_reads(struct row *row)
+{
+    read_set(row, false);
+}
+
+static void read_rule(struct row *row)
+{
+    read_set(row, true);
 }
 
 static void read_uses(struct row *row)
@@ -281,7 +303,8 @@ bool file_tables_read(struct trace_parser *parser, const struct node *args)
         (table_read(parser, node_get(args, "files"), read_file) &&
          table_read(parser, node_get(args, "written"), read_output) &&
          table_read(parser, node_get(args, "uses"), read_uses) &&
-         table_read(parser, node_get(args, "reads"), read_reads)))
+         table_read(parser, node_get(args, "reads"), read_reads) &&
+         table_read(parser, node_get(args, "rules"), read_rule)))
         return true;
     build->files.count = build->accesses.count = build->source_sets.count = 0;
     parser->file_uses.count = parser->reads.files.count = 0;
@@ -341,7 +364,7 @@ bool file_tables_give(struct trace_parser *parser, int64_t id, const struct node
 {
     const struct file_use_row *row = NULL;
 
-    pack_reads(parser);
+    pack_set(parser);
     parser->ignores_file_tables = true;
 
     uint32_t reads = map_get(&parser->reads_by_id, (uint64_t)id);

@@ -24,6 +24,7 @@ struct unpacked_reads {
     int64_t id;
     ARRAY(uint32_t) files;
     uint32_t miss_count;
+    bool is_rule; /* they are the inputs and then the outputs of its rule */
 };
 
 struct trace_parser {
