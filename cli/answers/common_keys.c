@@ -11,6 +11,8 @@ void row_add_totals(struct row *row, const struct totals *totals)
     if (totals->cpu_us >= 0)
         row_add(row, "parallelism", NULL, value_ratio(totals->parallelism));
     row_add(row, "peak_memory_bytes", NULL, value_bytes(totals->peak_memory_bytes));
+    if (totals->cpu_us >= 0)
+        row_add(row, "partial", NULL, value_flag(totals->is_partial));
 }
 
 void row_add_command(struct row *row, const struct program *program)
@@ -46,7 +48,7 @@ void row_add_step(struct row *row, const struct build *build, const struct step 
     row_add(row, "id", NULL, value_count((int64_t)step->first + 1));
     row_add(row, "key", NULL, value_text(key));
     row_add(row, "name", NULL, value_text(step->name));
-    row_add_command(row, first);
+    row_add_command(row, &build->programs.items[step->command]);
     row_add(row, "start_s", NULL, value_instant(step->start_us));
     row_add(row, "wall_s", NULL, value_duration(step_wall_us(step)));
     row_add(row, "cpu_s", NULL, value_duration(step->cpu_us));

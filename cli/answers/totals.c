@@ -3,6 +3,7 @@
 #include "cli/answers/holdings.h"
 #include "shared/merge/invocations.h"
 #include "shared/merge/joined_counters.h"
+#include "shared/tools/servers.h"
 
 enum {
     NOTABLE_GAP_PERCENT = 2
@@ -69,6 +70,7 @@ struct totals totals_of(const struct build *build)
         .wall_us = build->end_us,
         .active_us = invocations_active_us(build, ALL_HOSTS, build->end_us),
         .is_merged = build->invocations.count > 0,
+        .is_partial = servers_hide_work(build),
         .cpu_us = build->programs.count > 0 ? 0 : UNMEASURED,
         .peak_memory_bytes = UNMEASURED,
         .peak_memory_program = NO_PROGRAM,

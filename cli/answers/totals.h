@@ -7,6 +7,7 @@ struct totals {
     int64_t wall_us, cpu_us;
     double parallelism; /* their ratio */
     int64_t active_us;  /* the wall time, less that between the invocations of a merged build */
+    bool is_partial;    /* a server outside the build did some of its work */
     bool is_merged;
     /* The most memory that the build is known to have held on one host; or UNMEASURED. */
     int64_t peak_memory_bytes;

@@ -61,23 +61,42 @@ static const char *find_wrapping_variable(const char *program)
     return found;
 }
 
+static void check_wrapping(struct verdict *verdict, const char *client, const struct server *server)
+{
+    const char *variable = find_wrapping_variable(client);
+
+    if (variable)
+        verdict_limited(verdict, server->remedy, "%s names %s, so traces may lack the work of %s",
+                        variable, client, server->name);
+}
+
 /* A client that is merely installed is no fault: most builds never run it. */
-void check_servers(const struct trials *trials, struct verdict *verdict)
+static void check_installed(struct verdict *verdict, const char *client,
+                            const struct server *server)
 {
     char path[PATH_MAX];
 
-    (void)trials;
-    for (const struct tool *tool = tool_table; tool->names; tool++) {
-        const char *variable = tool->server ? find_wrapping_variable(tool->names) : NULL;
+    if (find_in_path(client, path))
+        verdict_ok(verdict, "only if your build uses %s: %s", path, server->remedy);
+}
 
-        if (variable)
-            verdict_limited(verdict, tool->server_remedy,
-                            "%s names %s, so traces lack the work of %s", variable, tool->names,
-                            tool->server);
+static void check_clients(struct verdict *verdict,
+                          void (*check)(struct verdict *, const char *, const struct server *))
+{
+    for (const struct tool *tool = tool_table; tool->names; tool++) {
+        char *names = tool->server ? mem_strdup(tool->names) : NULL;
+
+        for (char *rest = names, *client; (client = strsep(&rest, " "));)
+            check(verdict, client, tool->server);
+        free(names);
     }
-    for (const struct tool *tool = tool_table; tool->names; tool++)
-        if (tool->server && find_in_path(tool->names, path))
-            verdict_ok(verdict, "only if your build uses %s: %s", path, tool->server_remedy);
+}
+
+void check_servers(const struct trials *trials, struct verdict *verdict)
+{
+    (void)trials;
+    check_clients(verdict, check_wrapping);
+    check_clients(verdict, check_installed);
     if (verdict->notes.count == 0)
         verdict_ok(verdict, "none is in PATH");
 }

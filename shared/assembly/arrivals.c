@@ -27,6 +27,16 @@ uint32_t arrivals_add(struct assembly *assembly, struct record_process id, int64
     return index;
 }
 
+/* Whether the parent that a child names must be a later process with this one's pid. No child
+ * outlives the first process of its namespace, and the next namespace takes the same inode. */
+static bool is_earlier_namesake(const struct assembly *assembly, uint32_t index)
+{
+    const struct process *process = process_at(assembly, index);
+
+    return !process->account &&
+           (process->pid == 1 || process->end_us + LATE_CHILD_US < assembly->now_us);
+}
+
 void arrivals_adopt(struct assembly *assembly, uint32_t child, struct record_origin origin)
 {
     if (child == 0 || process_at(assembly, child)->parent != NO_PROCESS || origin.parent.pid <= 0 ||
@@ -34,9 +44,7 @@ void arrivals_adopt(struct assembly *assembly, uint32_t child, struct record_ori
         return;
 
     uint32_t parent = processes_find(assembly, origin.parent);
-    if (parent == NO_PROCESS ||
-        (!process_account(assembly, parent) &&
-         process_at(assembly, parent)->end_us + LATE_CHILD_US < assembly->now_us))
+    if (parent == NO_PROCESS || is_earlier_namesake(assembly, parent))
         parent = arrivals_add(assembly, origin.parent, process_at(assembly, child)->born_us);
     process_at(assembly, child)->parent = parent;
 

@@ -1,11 +1,8 @@
 /* What the summary says of the whole build: its ending, its cost, and what the trace may lack. */
 #include "shared/assembly/processes.h"
 #include "shared/assembly/usage.h"
-#include "shared/base/path.h"
-#include "shared/tools/tool.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A process times one record, its first, and the other costs are taken as multiples of that.
  * `make bench` checks the estimate. */
@@ -23,7 +20,8 @@ static bool counts_for_root(const struct assembly *assembly, uint32_t index)
             return false;
         if (process->parent == NO_PROCESS)
             return true;
-        if (!process->reaped && reported_itself(process_program(assembly, process->parent)))
+        if (!process->reaped && reported_itself(process_program(assembly, process->parent)) &&
+            !process_at(assembly, process->parent)->bypasses_libc)
             return false;
         index = process->parent;
     }
@@ -71,22 +69,6 @@ static int64_t probe_cost_us(struct assembly *assembly, size_t program_count)
     return (int64_t)(start_us * (records + LOADING_COST * (double)program_count));
 }
 
-static void warn_of_servers(struct build *build)
-{
-    const char *last_exe = NULL;
-
-    for (size_t i = 0; i < build->programs.count; i++) {
-        const char *exe = build->programs.items[i].exe;
-        const struct tool *tool = exe && exe != last_exe ? tool_named(path_base(exe)) : NULL;
-
-        if (!tool || !tool->server)
-            continue;
-        build_warn(build, "%s ran: work that it gave to %s outside the build is not in the trace",
-                   tool->names, tool->server);
-        last_exe = exe;
-    }
-}
-
 static void warn_of_gaps(const struct assembly *assembly, size_t silent_count)
 {
     struct build *build = assembly->build;
@@ -104,7 +86,6 @@ static void warn_of_gaps(const struct assembly *assembly, size_t silent_count)
                    assembly->confined_count, assembly->confined_count == 1 ? "" : "es");
     if (build->counters.count == 0)
         build_warn(build, "no counters were sampled");
-    warn_of_servers(build);
 }
 
 void totals_fill(struct assembly *assembly)

@@ -40,7 +40,7 @@ static const char *text_of_facet(struct teller *teller, uint32_t index, enum fac
 {
     const struct step *step = &teller->steps->items[index];
     const struct program *programs = teller->build->programs.items;
-    const struct program *first = &programs[step->first], *main = &programs[step->main];
+    const struct program *first = &programs[step->command], *main = &programs[step->main];
     uint32_t root = teller->build->invocations.count > 0
                         ? teller->build->invocations.items[first->invocation].root
                         : 0;
@@ -50,13 +50,14 @@ static const char *text_of_facet(struct teller *teller, uint32_t index, enum fac
                  step->scheduler == NO_PROGRAM ? 0 : programs[step->scheduler].pid},
         .keeps_folders = true,
     };
-    const char *path = facet == FACET_OUTPUT   ? teller->outputs[index]
-                       : facet == FACET_FOLDER ? main->cwd
+    const char *path = step->title && facet != FACET_FOLDER ? NULL
+                       : facet == FACET_OUTPUT              ? teller->outputs[index]
+                       : facet == FACET_FOLDER              ? main->cwd
                        : facet == FACET_SOURCE ? subject_source_path(teller->build, main)
                                                : NULL;
 
     buffer_truncate(&teller->text, 0);
-    if (facet == FACET_COMMAND)
+    if (facet == FACET_COMMAND && !step->is_worker)
         portable_add_command(&teller->text, &origin, first->forked ? main : first);
     if (path) {
         path_resolve(&teller->path, main->cwd, path);
@@ -203,6 +204,24 @@ static void try_facet(struct teller *teller, struct namesake *group, size_t coun
         add_paths(teller, group, count, facet);
 }
 
+/* A driver's children that are alike and ran side by side are numbered in order of start. */
+static void number_workers(struct teller *teller, const struct namesake *group, size_t count)
+{
+    struct steps *steps = teller->steps;
+    bool overlap = false;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct step *step = &steps->items[group[i].step];
+
+        if (step->scheduler == NO_PROGRAM || !role_drives(steps->roles[step->scheduler]))
+            return;
+        overlap |= i > 0 && step->start_us < steps->items[group[i - 1].step].end_us;
+    }
+    for (size_t i = 0; overlap && i < count; i++)
+        steps->items[group[i].step].name =
+            pool_printf(&steps->pool, "%s #%zu", group[i].name, i + 1);
+}
+
 static int compare_names(const void *left, const void *right)
 {
     const struct namesake *a = left, *b = right;
@@ -210,6 +229,15 @@ static int compare_names(const void *left, const void *right)
     if (a->invocation != b->invocation)
         return COMPARE(a->invocation, b->invocation);
     return COMPARE((uintptr_t)a->name, (uintptr_t)b->name);
+}
+
+static int compare_namesakes(const void *left, const void *right)
+{
+    int order = compare_names(left, right);
+
+    return order ? order
+                 : COMPARE(((const struct namesake *)left)->step,
+                           ((const struct namesake *)right)->step);
 }
 
 /* By program. The thousands of checks of a configure script need no names of their own. */
@@ -264,13 +292,15 @@ void namesakes_tell_apart(const struct build *build, struct steps *steps,
     struct namesake *all = mem_alloc(steps->count, sizeof *all);
     size_t count = find_namesakes(&teller, all);
 
-    for (enum facet facet = 0; facet < FACET_COUNT; facet++) {
-        mem_sort(all, count, sizeof *all, compare_names);
+    for (enum facet facet = 0; facet <= FACET_COUNT; facet++) {
+        mem_sort(all, count, sizeof *all, compare_namesakes);
         for (size_t start = 0, end = 0; start < count; start = end) {
             while (end < count && compare_names(&all[end], &all[start]) == 0)
                 end++;
-            if (end - start > 1)
+            if (end - start > 1 && facet < FACET_COUNT)
                 try_facet(&teller, all + start, end - start, facet);
+            else if (end - start > 1)
+                number_workers(&teller, all + start, end - start);
         }
     }
     free(all);

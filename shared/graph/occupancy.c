@@ -30,20 +30,31 @@ static void end_steps(struct occupancy *occupancy, struct heap *running, int64_t
     }
 }
 
+static void begin_span(struct occupancy *occupancy, struct heap *running, struct own_span span)
+{
+    end_steps(occupancy, running, span.start_us);
+    heap_push(running, span.end_us, span.step);
+    add_change(occupancy, span.start_us, span.step, running->nodes.count);
+}
+
 void occupancy_find(const struct steps *steps, struct occupancy *occupancy)
 {
     struct heap running = {0}; /* by end */
+    size_t next = 0;           /* of the drivers' spans */
 
     *occupancy = (struct occupancy){0};
     for (uint32_t i = 0; i < steps->count; i++) {
         const struct step *step = &steps->items[i];
 
-        if (step->wraps_scheduler || step->end_us <= step->start_us)
+        if (step->wraps_scheduler || step->drives || step->end_us <= step->start_us)
             continue;
-        end_steps(occupancy, &running, step->start_us);
-        heap_push(&running, step->end_us, i);
-        add_change(occupancy, step->start_us, i, running.nodes.count);
+        while (next < steps->own_spans.count &&
+               steps->own_spans.items[next].start_us <= step->start_us)
+            begin_span(occupancy, &running, steps->own_spans.items[next++]);
+        begin_span(occupancy, &running, (struct own_span){step->start_us, step->end_us, i});
     }
+    while (next < steps->own_spans.count)
+        begin_span(occupancy, &running, steps->own_spans.items[next++]);
     end_steps(occupancy, &running, INT64_MAX);
     heap_free(&running);
 }

@@ -92,7 +92,7 @@ static struct nested *find_nested(const struct build *build, const struct steps 
         uint32_t parent = build->programs.items[i].parent;
         uint32_t outer = parent < i ? steps->of_program[parent] : NO_STEP;
 
-        if (steps->of_program[i] == NO_STEP && outer != NO_STEP && nested[outer].count++ == 0)
+        if (outer != NO_STEP && steps->of_program[i] != outer && nested[outer].count++ == 0)
             nested[outer].first = i;
     }
     return nested;
@@ -174,7 +174,7 @@ static bool choose_main(const struct namer *namer, struct step *step)
     const struct program *programs = namer->build->programs.items;
     uint32_t count = 0, spanning = step->first; /* the innermost that lasts for nearly all of it */
 
-    if (step->wraps_scheduler)
+    if (step->wraps_scheduler && !step->drives)
         return true;
     for (uint32_t i = step->first; i != NO_PROGRAM; i = namer->steps->next_program[i], count++) {
         if (namer->claims[i] >= namer->claims[step->main])
@@ -183,6 +183,8 @@ static bool choose_main(const struct namer *namer, struct step *step)
             (programs[i].end_us - programs[i].start_us) / 4 >= step_wall_us(step) / 5)
             spanning = i;
     }
+    if (step->drives)
+        return false;
     step->main = driver_of_many(namer, step->main);
 
     bool is_script =
@@ -233,6 +235,112 @@ static const char *name_of(struct namer *namer, const struct step *step, struct 
     return pool_intern(&namer->steps->pool, buffer_text(text));
 }
 
+/* The program whose toolchain knows the step; NO_PROGRAM if there is none. */
+static uint32_t find_boss(const struct namer *namer, const struct step *step)
+{
+    const struct steps *steps = namer->steps;
+    uint32_t boss = step->scheduler;
+
+    while (boss != NO_PROGRAM && steps->roles[boss] == ROLE_SCRIPT)
+        boss = namer->build->programs.items[boss].parent;
+    if (boss == NO_PROGRAM || steps->of_program[boss] == NO_STEP)
+        return boss;
+    return role_drives(steps->roles[boss]) ? steps->items[steps->of_program[boss]].first
+                                           : NO_PROGRAM;
+}
+
+/* Looks through wrappers such as env. A sandbox may hide its command's program, but not its words.
+ */
+static enum title ask_toolchain(struct buffer *out, const struct namer *namer,
+                                const struct step *step, const struct toolchain *toolchain,
+                                const char *product)
+{
+    const struct program *programs = namer->build->programs.items;
+    struct job job = {&programs[step->command], tool_of_program(&programs[step->command]),
+                      .product = product};
+    struct buffer name = {0};
+
+    if (job.call.tool->style == STYLE_WRAPPER) {
+        job.command = &programs[namer->steps->last_in_process[step->command]];
+        job.call = tool_of_program(job.command);
+    }
+    if (tool_has(&job.call, TOOL_STANDS_IN))
+        job.call = tool_of_command(naming_wrapped_command(job.call));
+    naming_add_command(&name, job.call, job.command->cwd);
+    job.name = without_wrappers(buffer_text(&name));
+
+    enum title title = toolchain->add_title(out, &job);
+    buffer_free(&name);
+    return title;
+}
+
+static enum title add_title(struct buffer *out, const struct namer *namer, const struct step *step,
+                            const char *product)
+{
+    const struct program *programs = namer->build->programs.items, *first = &programs[step->first];
+    uint32_t boss = find_boss(namer, step);
+    const struct toolchain *toolchain =
+        boss == NO_PROGRAM ? NULL : tool_of_program(&programs[boss]).tool->toolchain;
+    enum title title = TITLE_NONE;
+
+    if (naming_goes_by_label(namer->build, first)) {
+        buffer_add(out, first->label);
+        return TITLE_WHOLE;
+    }
+    if (toolchain && toolchain->add_title && !first->forked)
+        title = ask_toolchain(out, namer, step, toolchain, product);
+    if (title != TITLE_NONE || first->forked ||
+        !(step->drives || program_has_trait(first, TOOL_NAMES_STEP)))
+        return title;
+    buffer_truncate(out, 0);
+    naming_add_command(out, tool_of_program(first), first->cwd);
+    return step->drives ? TITLE_IN_FOLDER : TITLE_WHOLE;
+}
+
+/* The package whose script the step is in, or else its folder; NULL where the build began. */
+static const char *place_of(const struct namer *namer, const struct step *step)
+{
+    const struct build *build = namer->build;
+    const struct program *programs = build->programs.items, *placed = &programs[step->command];
+    uint32_t root =
+        build->invocations.count > 0 ? build->invocations.items[placed->invocation].root : 0;
+
+    while (placed->parent != NO_PROGRAM && namer->steps->roles[placed->parent] == ROLE_SCRIPT)
+        placed = &programs[placed->parent];
+    if (!placed->cwd || placed->cwd == programs[root].cwd)
+        return NULL;
+    if (placed->label)
+        return placed->label;
+
+    struct buffer portable = {0};
+    bool lasts = portable_add_path(&portable, &(struct origin){0}, path_base(placed->cwd));
+    buffer_free(&portable);
+    return lasts && *path_base(placed->cwd) ? path_base(placed->cwd) : NULL;
+}
+
+static bool name_by_title(struct namer *namer, struct step *step, const char *product)
+{
+    struct buffer *text = &namer->scratch;
+
+    buffer_truncate(text, 0);
+
+    enum title title = add_title(text, namer, step, product);
+    if (title == TITLE_NONE)
+        return false;
+    step->title = pool_intern(&namer->steps->pool, buffer_text(text));
+    step->title_needs_folder = title != TITLE_WHOLE;
+    step->is_worker = title == TITLE_OF_WORKER;
+
+    const char *place = step->title_needs_folder ? place_of(namer, step) : NULL;
+    const char *subject = strchr(step->title, ' ');
+    if (place && !(subject && strcmp(subject + 1, place) == 0)) {
+        buffer_add(text, " in ");
+        subject_add_path_text(text, place);
+    }
+    step->name = step->plain_name = pool_intern(&namer->steps->pool, buffer_text(text));
+    return true;
+}
+
 void step_names_choose(const struct build *build, struct steps *steps)
 {
     struct namer namer = {build, steps, find_claims(build, steps), find_nested(build, steps), {0}};
@@ -241,9 +349,12 @@ void step_names_choose(const struct build *build, struct steps *steps)
     for (size_t i = 0; i < steps->count; i++) {
         struct step *step = &steps->items[i];
         struct product product = find_product(&namer, step);
+        bool shows_product = choose_main(&namer, step);
 
+        if (name_by_title(&namer, step, product.path))
+            continue;
         outputs[i] = product.path;
-        if (!choose_main(&namer, step))
+        if (!shows_product)
             product.path = NULL;
         step->name = step->plain_name = name_of(&namer, step, product);
     }

@@ -3,5 +3,5 @@
 
 #include "shared/graph/steps.h"
 
-/* Sets each step's `main`, `name`, `plain_name` and `writes`. */
+/* Sets each step's `main`, `name`, `plain_name`, `title` and `writes`. */
 void step_names_choose(const struct build *build, struct steps *steps);

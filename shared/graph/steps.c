@@ -1,6 +1,8 @@
 #include "shared/graph/steps.h"
 
+#include "shared/graph/activity.h"
 #include "shared/graph/occupancy.h"
+#include "shared/graph/roles.h"
 #include "shared/graph/step_name.h"
 #include "shared/tools/naming.h"
 #include "shared/tools/tool.h"
@@ -11,75 +13,14 @@
 #define LEAST_LOST_WAIT_US (5.0 * US_PER_MS)
 #define SLOW_DISK_BYTES_PER_US 50
 
-enum mark {
-    HAS_CHILDREN = 1, /* it, or a later program in its process, started another process */
-    HAS_OWN_CHILDREN = 2,
-    IN_LONE_ROOT = 4, /* a root process that starts no other, and is its own step */
-};
-
 struct finder {
+    const struct build *build;
     const struct program *programs;
     uint32_t count;
     struct steps *steps;
-    uint8_t *marks;
+    struct servers servers;
+    int64_t *nested_until_us; /* by step */
 };
-
-static void note_children(struct finder *finder)
-{
-    uint32_t *last = finder->steps->last_in_process = mem_alloc(finder->count, sizeof *last);
-
-    for (uint32_t i = finder->count; i-- > 0;) {
-        const struct program *program = &finder->programs[i];
-
-        last[i] = MAX_OF(last[i], i);
-        if (program->parent < i && program->in_place)
-            last[program->parent] = MAX_OF(last[program->parent], last[i]);
-        if (program->parent < i)
-            finder->marks[program->parent] |= program->in_place ? finder->marks[i] & HAS_CHILDREN
-                                                                : HAS_CHILDREN | HAS_OWN_CHILDREN;
-    }
-}
-
-static bool is_scheduler(const struct finder *finder, uint32_t index)
-{
-    const struct program *program = &finder->programs[index];
-    bool has_children = finder->marks[index] & HAS_CHILDREN;
-
-    if (program->parent >= index)
-        return has_children;
-
-    uint32_t parent_step = finder->steps->of_program[program->parent];
-    if (program->in_place && parent_step == NO_STEP && has_children) {
-        /* `env ./build.sh` and mvn's java carry on the work; a script's `exec cc` is a step. */
-        return !(finder->marks[program->parent] & HAS_OWN_CHILDREN) ||
-               !tool_compiles_or_links(tool_of_program(program).tool);
-    }
-    if (finder->marks[index] & IN_LONE_ROOT)
-        return false;
-    /* The make that a link starts for parallel LTO is a part of that link. */
-    return naming_is_scheduler(program) &&
-           (parent_step == NO_STEP ||
-            !tool_compiles_or_links(tool_of_program(&finder->programs[program->parent]).tool));
-}
-
-static void assign_programs(struct finder *finder)
-{
-    struct steps *steps = finder->steps;
-
-    for (uint32_t i = 0; i < finder->count; i++) {
-        uint32_t parent = finder->programs[i].parent;
-
-        if (parent < i ? finder->programs[i].in_place && finder->marks[parent] & IN_LONE_ROOT
-                       : !(finder->marks[i] & HAS_CHILDREN))
-            finder->marks[i] |= IN_LONE_ROOT;
-        if (is_scheduler(finder, i))
-            steps->of_program[i] = NO_STEP;
-        else if (parent < i && steps->of_program[parent] != NO_STEP)
-            steps->of_program[i] = steps->of_program[parent];
-        else
-            steps->of_program[i] = (uint32_t)steps->count++;
-    }
-}
 
 /* The kernel forgets a thread's wait when the thread ends, so of a worker thread's wait the trace
  * has only what came before the last sample. A program that hardly slept until then is taken to
@@ -105,6 +46,27 @@ static int64_t lost_wait_us(const struct program *program)
     return (int64_t)MIN_OF(MAX_OF(cpu - cpu_seen, 0) * wait / cpu_seen, unaccounted);
 }
 
+static uint32_t find_starter(const struct finder *finder, uint32_t index)
+{
+    if (servers_service(&finder->servers, index) == SERVICE_JOB) {
+        uint32_t client = servers_request(&finder->servers, index)->client;
+
+        if (finder->steps->of_program[client] != NO_STEP)
+            return client;
+    }
+    return finder->programs[index].parent < index ? finder->programs[index].parent : NO_PROGRAM;
+}
+
+/* A sandbox starts its command from a fork of itself. */
+static bool is_stood_in_for(const struct finder *finder, const struct program *program,
+                            const struct step *step)
+{
+    const struct program *parent = &finder->programs[program->parent];
+
+    return (parent->forked ? parent->parent : program->parent) == step->command &&
+           program_has_trait(&finder->programs[step->command], TOOL_STANDS_IN);
+}
+
 static void add_program(struct finder *finder, uint32_t index, struct step *step, bool is_first)
 {
     const struct program *program = &finder->programs[index];
@@ -113,34 +75,90 @@ static void add_program(struct finder *finder, uint32_t index, struct step *step
     if (is_first)
         *step = (struct step){
             .first = index,
+            .command = index,
             .main = index,
-            .scheduler = program->parent < index ? program->parent : NO_PROGRAM,
+            .scheduler = find_starter(finder, index),
+            .drives = role_drives(finder->steps->roles[index]),
             .ending = last->ending,
             .status = last->status,
             .start_us = MAX_OF(program->start_us, 0),
             .end_us = MAX_OF(last->end_us, MAX_OF(program->start_us, 0)),
             .max_rss_bytes = UNMEASURED,
         };
+    else if (!program->forked && is_stood_in_for(finder, program, step))
+        step->command = index;
     step->cpu_us += program_cpu_us(program);
     step->cpu_wait_us += MAX_OF(program->cpu_wait_us, 0) + lost_wait_us(program);
     step->max_rss_bytes = MAX_OF(step->max_rss_bytes, program->max_rss_bytes);
 }
 
-/* A scheduler is nested in the step that started it, for as long as its process lasts. */
-static void add_scheduler(struct finder *finder, uint32_t index, int64_t *nested_until_us)
+static void add_own_span(struct finder *finder, uint32_t index, int64_t until_us)
 {
-    const struct program *program = &finder->programs[index];
-    uint32_t outer = program->parent < index ? finder->steps->of_program[program->parent] : NO_STEP;
+    const struct step *step = &finder->steps->items[index];
+    struct own_span span = {MAX_OF(finder->nested_until_us[index], step->start_us),
+                            MIN_OF(until_us, step->end_us), index};
 
-    if (outer == NO_STEP)
+    if (step->drives && span.start_us < span.end_us)
+        *ARRAY_PUSH(&finder->steps->own_spans) = span;
+}
+
+/* A unit is nested in the step that started it, for as long as its process lasts. No driver waits
+ * for a worker that outlives the build. */
+static void nest_unit(struct finder *finder, uint32_t index)
+{
+    struct steps *steps = finder->steps;
+    const struct program *program = &finder->programs[index];
+    const struct program *last = &finder->programs[steps->last_in_process[index]];
+    uint32_t starter = steps_starter(finder->build, steps, index);
+    uint32_t outer = starter == NO_PROGRAM ? NO_STEP : steps->of_program[starter];
+
+    if (outer == NO_STEP || steps->roles[index] == ROLE_SERVER ||
+        (steps->items[outer].drives && finder->build->complete &&
+         last->ending == ENDING_UNFINISHED))
         return;
 
-    int64_t from_us = MAX_OF(program->start_us, nested_until_us[outer]);
-    int64_t end_us = finder->programs[finder->steps->last_in_process[index]].end_us;
-    if (end_us > from_us) {
-        finder->steps->items[outer].nested_us += end_us - from_us;
-        nested_until_us[outer] = end_us;
+    int64_t from_us = MAX_OF(program->start_us, finder->nested_until_us[outer]);
+    if (last->end_us > from_us) {
+        add_own_span(finder, outer, from_us);
+        steps->items[outer].nested_us += last->end_us - from_us;
+        finder->nested_until_us[outer] = last->end_us;
     }
+}
+
+struct sharing {
+    const struct finder *finder;
+    const struct request *starter, *served;
+};
+
+static void share_stretch(void *context, int64_t from_us, int64_t to_us, int64_t cpu_us)
+{
+    struct sharing *sharing = context;
+    const struct finder *finder = sharing->finder;
+    const struct request *end = finder->servers.requests.items + finder->servers.requests.count;
+    const struct program *programs = finder->programs;
+    const struct steps *steps = finder->steps;
+
+    for (const struct request *next = sharing->served + 1;
+         next < end && programs[next->client].start_us <= from_us + (to_us - from_us) / 2; next++)
+        if (next->server == sharing->starter->server && role_drives(steps->roles[next->client]) &&
+            programs[next->client].invocation == programs[sharing->starter->client].invocation)
+            sharing->served = next;
+    steps->items[steps->of_program[sharing->starter->client]].cpu_us -= cpu_us;
+    steps->items[steps->of_program[sharing->served->client]].cpu_us += cpu_us;
+}
+
+/* A server is in the step of the client that started it, but each later client gets the CPU time
+ * that it used from then on. */
+static void share_server(const struct finder *finder, uint32_t index)
+{
+    if (servers_service(&finder->servers, index) != SERVICE_SERVER ||
+        finder->steps->roles[index] != ROLE_DRIVER)
+        return;
+
+    const struct request *starter = servers_request(&finder->servers, index);
+    if (role_drives(finder->steps->roles[starter->client]))
+        activity_each_stretch(&finder->programs[index], share_stretch,
+                              &(struct sharing){finder, starter, starter});
 }
 
 /* Threads and pipelines wait side by side, so their waits add up to more than the delay. With a
@@ -158,24 +176,38 @@ static void settle_times(struct step *step)
         step->cpu_wait_us = (int64_t)(own_us * ((double)step->cpu_wait_us / runnable_us));
 }
 
+static int compare_spans(const void *left, const void *right)
+{
+    const struct own_span *a = left, *b = right;
+
+    return a->start_us != b->start_us ? COMPARE(a->start_us, b->start_us)
+                                      : COMPARE(a->step, b->step);
+}
+
 static void measure_steps(struct finder *finder)
 {
     struct steps *steps = finder->steps;
-    int64_t *nested_until_us = mem_alloc(steps->count, sizeof *nested_until_us);
     uint32_t begun = 0;
 
+    finder->nested_until_us = mem_alloc(steps->count, sizeof *finder->nested_until_us);
     for (uint32_t i = 0; i < finder->count; i++) {
         uint32_t step = steps->of_program[i];
 
-        if (step == NO_STEP)
-            add_scheduler(finder, i, nested_until_us);
-        else
+        if (step != NO_STEP)
             add_program(finder, i, &steps->items[step], step == begun);
+        if (step == NO_STEP || step == begun)
+            nest_unit(finder, i);
         begun += step == begun;
     }
-    for (size_t i = 0; i < steps->count; i++)
+    for (uint32_t i = 0; finder->servers.of_program && i < finder->count; i++)
+        share_server(finder, i);
+    for (uint32_t i = 0; i < steps->count; i++) {
+        add_own_span(finder, i, INT64_MAX);
         settle_times(&steps->items[i]);
-    free(nested_until_us);
+    }
+    mem_sort(steps->own_spans.items, steps->own_spans.count, sizeof(struct own_span),
+             compare_spans);
+    free(finder->nested_until_us);
 }
 
 static void chain_programs(const struct finder *finder)
@@ -201,27 +233,29 @@ static void weigh_steps(struct steps *steps)
 
     occupancy_find(steps, &occupancy);
     for (struct step *step = steps->items; step < steps->items + steps->count; step++)
-        if (!step->wraps_scheduler)
+        if (!step->wraps_scheduler && !step->drives)
             step->weighted_us = occupancy_weighted_us(&occupancy, step->end_us) -
                                 occupancy_weighted_us(&occupancy, step->start_us);
+    for (size_t i = 0; i < steps->own_spans.count; i++) {
+        const struct own_span *span = &steps->own_spans.items[i];
+
+        steps->items[span->step].weighted_us += occupancy_weighted_us(&occupancy, span->end_us) -
+                                                occupancy_weighted_us(&occupancy, span->start_us);
+    }
     occupancy_free(&occupancy);
 }
 
 void steps_find(const struct build *build, struct steps *steps)
 {
-    struct finder finder = {
-        .programs = build->programs.items,
-        .count = (uint32_t)build->programs.count,
-        .steps = steps,
-        .marks = mem_alloc(build->programs.count, sizeof *finder.marks),
-    };
+    struct finder finder = {build, build->programs.items, (uint32_t)build->programs.count,
+                            .steps = steps};
 
-    *steps = (struct steps){.of_program = mem_alloc(finder.count, sizeof *steps->of_program)};
-    note_children(&finder);
-    assign_programs(&finder);
+    *steps = (struct steps){0};
+    servers_find(build, &finder.servers);
+    roles_assign(build, &finder.servers, steps);
     steps->items = mem_alloc(steps->count, sizeof *steps->items);
     measure_steps(&finder);
-    free(finder.marks);
+    servers_free(&finder.servers);
     chain_programs(&finder);
     weigh_steps(steps);
     step_names_choose(build, steps);
@@ -233,8 +267,28 @@ void steps_free(struct steps *steps)
     free(steps->of_program);
     free(steps->next_program);
     free(steps->last_in_process);
+    free(steps->roles);
+    free(steps->own_spans.items);
     pool_free(&steps->pool);
     *steps = (struct steps){0};
+}
+
+uint32_t steps_starter(const struct build *build, const struct steps *steps, uint32_t unit)
+{
+    uint32_t step = steps->of_program[unit], parent = build->programs.items[unit].parent;
+
+    if (step != NO_STEP && steps->items[step].first == unit)
+        return steps->items[step].scheduler;
+    return parent < unit ? parent : NO_PROGRAM;
+}
+
+bool steps_starts_in_sequence(const struct build *build, const struct steps *steps,
+                              uint32_t program)
+{
+    if (!role_drives(steps->roles[program]))
+        return naming_is_shell(&build->programs.items[program]);
+    return program_has_trait(&build->programs.items[steps->items[steps->of_program[program]].first],
+                             TOOL_IN_SEQUENCE);
 }
 
 int64_t step_wall_us(const struct step *step)

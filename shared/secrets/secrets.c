@@ -167,6 +167,7 @@ static void mask_paths(struct masker *masker)
     for (size_t i = 0; i < build->programs.count; i++) {
         mask_shared_path(masker, &shared, &build->programs.items[i].exe);
         mask_shared_path(masker, &shared, &build->programs.items[i].cwd);
+        mask_shared_path(masker, &shared, &build->programs.items[i].label);
     }
     map_free(&shared.index_of_old);
     free(shared.masked.items);

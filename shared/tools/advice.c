@@ -43,7 +43,9 @@ static const char *say_what_was_slow(const struct work *work)
     const struct program *program = work->program;
     int64_t cpu_us = program_cpu_us(program);
     int64_t runnable_us = cpu_us + MAX_OF(program->cpu_wait_us, 0);
-    const char *name = path_base(work->call.path);
+    const char *name = work->call.title
+                           ? pool_copy(work->pool, work->call.title, work->call.title_length)
+                           : path_base(work->call.path);
 
     if (program->user_us < 0 || !*name)
         return NULL;

@@ -29,7 +29,9 @@ static void add_tool(struct buffer *out, const struct tool_call *call)
 {
     const char *base = path_base(call->path);
 
-    if (*base)
+    if (call->title)
+        subject_add_text(out, call->title, call->title_length);
+    else if (*base)
         subject_add_text(out, base, strlen(base));
     else
         buffer_add(out, "unknown");
@@ -93,8 +95,13 @@ static struct words main_command(struct namer *namer, const char *script, struct
     return best;
 }
 
-static struct words wrapped_command(struct tool_call call)
+struct words naming_wrapped_command(struct tool_call call)
 {
+    struct words rest = call.arguments;
+
+    for (const char *word; tool_has(&call, TOOL_STANDS_IN) && (word = words_take(&rest));)
+        if (strcmp(word, "--") == 0)
+            return rest;
     for (const char *word; (word = tool_take_operand(&call));)
         if (!words_is_assignment(word) && !isdigit((unsigned char)*word))
             return (struct words){word, call.arguments.count + 1};
@@ -113,8 +120,8 @@ static bool add_command(struct namer *namer, struct tool_call call, const char *
         if (depth == MAX_DEPTH)
             return false;
 
-        struct words inner =
-            script ? main_command(namer, script, &namer->chosen[depth]) : wrapped_command(call);
+        struct words inner = script ? main_command(namer, script, &namer->chosen[depth])
+                                    : naming_wrapped_command(call);
         if (inner.count == 0)
             return false;
         buffer_add(&namer->name, script ? ": " : " ");
@@ -147,6 +154,29 @@ static bool add_source_read(struct buffer *name, const struct build *build,
     return true;
 }
 
+bool naming_goes_by_label(const struct build *build, const struct program *program)
+{
+    return program->label && program->parent != NO_PROGRAM &&
+           program_has_trait(&build->programs.items[program->parent], TOOL_LABELS_JOBS);
+}
+
+static void free_namer(struct namer *namer)
+{
+    buffer_free(&namer->name);
+    buffer_free(&namer->candidate);
+    for (size_t i = 0; i < MAX_DEPTH; i++)
+        buffer_free(&namer->chosen[i]);
+}
+
+void naming_add_command(struct buffer *out, struct tool_call call, const char *cwd)
+{
+    struct namer namer = {0};
+
+    add_command(&namer, call, cwd);
+    buffer_add(out, buffer_text(&namer.name));
+    free_namer(&namer);
+}
+
 void naming_name_programs(struct build *build)
 {
     struct namer namer = {0};
@@ -161,6 +191,8 @@ void naming_name_programs(struct build *build)
             buffer_add(&namer.name, " (fork)");
         } else if (naming_is_background(program)) {
             naming_add_tool(&namer.name, program);
+        } else if (naming_goes_by_label(build, program)) {
+            buffer_add(&namer.name, program->label);
         } else if (!add_source_read(&namer.name, build, program, &call) &&
                    !add_command(&namer, call, program->cwd) && tool_compiles_or_links(call.tool) &&
                    program->parent < i) {
@@ -168,10 +200,7 @@ void naming_name_programs(struct build *build)
         }
         program->name = pool_intern(&build->pool, buffer_text(&namer.name));
     }
-    buffer_free(&namer.name);
-    buffer_free(&namer.candidate);
-    for (size_t i = 0; i < MAX_DEPTH; i++)
-        buffer_free(&namer.chosen[i]);
+    free_namer(&namer);
 }
 
 void naming_add_tool(struct buffer *out, const struct program *program)

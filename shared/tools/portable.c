@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define EXECUTION_ROOT "/execroot/"
 #define DIGITS "0123456789"
 
 enum {
@@ -166,8 +167,16 @@ static bool add_far_path(struct buffer *out, const struct origin *origin, const 
 
 const char *portable_inside(const struct origin *origin, const char *path)
 {
+    /* Bazel runs each action in a numbered sandbox, with a copy of the workspace in it. */
+    const char *workspace = strstr(path, EXECUTION_ROOT);
+
     if (!origin->build_folder)
         return NULL;
+    if (workspace && !strstr(origin->build_folder, EXECUTION_ROOT)) {
+        const char *end = strchrnul(workspace + strlen(EXECUTION_ROOT), '/');
+
+        return *end ? end + 1 : end;
+    }
 
     size_t length = strlen(origin->build_folder);
     if (strncmp(path, origin->build_folder, length) != 0)

@@ -5,7 +5,6 @@
 #include "shared/tools/tool_table.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define SOURCES_SUFFIX " sources)"
@@ -180,16 +179,9 @@ uint32_t subject_source_read(const struct build *build, const struct program *pr
 {
     uint32_t found = NO_FILE;
 
-    if (program->sources != NO_SOURCES) {
-        uint32_t *files =
-            mem_alloc(build->source_sets.items[program->sources].count, sizeof *files);
-        uint32_t count = program_sources(build, program, files);
-
-        for (uint32_t i = 0; i < count && found == NO_FILE; i++)
-            if (source_names_include(build->files.items[files[i]].path))
-                found = files[i];
-        free(files);
-    }
+    FOR_EACH_READ (read, build, program)
+        if (source_names_include(build->files.items[read.file].path))
+            return read.file;
     FOR_EACH_ACCESS (access, build, program)
         if (found == NO_FILE && access->kind == ACCESS_READ &&
             source_names_include(build->files.items[access->file].path))
@@ -260,7 +252,7 @@ static bool add_target(struct buffer *out, struct tool_call call, const char *cw
     return subject_add_file(out, cwd);
 }
 
-static bool add_subcommand(struct buffer *out, struct tool_call call)
+bool subject_add_subcommand(struct buffer *out, struct tool_call call)
 {
     const char *word = tool_take_operand(&call);
 
@@ -302,7 +294,7 @@ bool subject_add(struct buffer *out, struct tool_call call, const char *cwd)
     case STYLE_MAKE:
         return add_target(out, call, cwd);
     case STYLE_SUBCOMMAND:
-        return add_subcommand(out, call);
+        return subject_add_subcommand(out, call);
     case STYLE_INTERPRETER:
     case STYLE_SHELL:
         return add_script(out, call);

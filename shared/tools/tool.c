@@ -56,7 +56,7 @@ static const struct entry *find_exactly(const char *name, size_t length)
     return entry->tool ? entry : NULL;
 }
 
-/* Also knows python3.11, gcc-12, aarch64-linux-gnu-gcc and build-script-build. */
+/* Also knows python3.11, gcc-12, aarch64-linux-gnu-gcc, build-script-build and dh_strip. */
 static const struct entry *find_tool(const char *name)
 {
     size_t length = strnlen(name, MAX_TOOL_NAME);
@@ -68,7 +68,9 @@ static const struct entry *find_tool(const char *name)
         length--;
     entry = name[length] ? find_exactly(name, length) : NULL;
 
-    const char *dash = memrchr(name, '-', length);
+    const char *underscore = memchr(name, '_', length), *dash = memrchr(name, '-', length);
+    if (underscore && !entry)
+        entry = find_exactly(name, (size_t)(underscore + 1 - name));
     for (const char *at = dash; at && !entry; at = memrchr(name, '-', (size_t)(at - name)))
         entry = find_exactly(name, (size_t)(at + 1 - name));
     if (entry || !dash)
@@ -187,19 +189,40 @@ const char *tool_shell_string(const struct tool_call *call)
     return NULL;
 }
 
+bool tool_call_become(struct tool_call *call, const char *name, size_t length)
+{
+    const struct entry *entry = length < sizeof entry->name ? find_exactly(name, length) : NULL;
+
+    if (!entry || !(entry->tool->traits & TOOL_SCHEDULES || entry->tool->style == STYLE_WRAPPER))
+        return false;
+    call->tool = entry->tool;
+    call->name = call->title = entry->name;
+    call->title_length = length;
+    return true;
+}
+
+struct tool_call tool_call_of_script(const char *path, struct words arguments)
+{
+    return (struct tool_call){&unknown_tool, path_base(path), path, .arguments = arguments};
+}
+
 static struct tool_call call_of(const char *path, struct words arguments)
 {
-    const char *base = path_base(path);
-    const struct entry *entry = find_tool(base);
+    const struct entry *entry = find_tool(path_base(path));
 
     arguments.count = MIN_OF(arguments.count, TOOL_MAX_ARGUMENTS);
     if (!entry)
-        return (struct tool_call){&unknown_tool, base, path, arguments, NULL};
+        return tool_call_of_script(path, arguments);
 
-    struct tool_call call = {entry->tool, entry->name, path, arguments, NULL}, script = call;
+    struct tool_call call = {entry->tool, entry->name, path, .arguments = arguments}, script = call;
+    const struct toolchain *toolchain = call.tool->toolchain;
+    if (toolchain && toolchain->find_script && toolchain->find_script(call, &script))
+        return script;
+
     enum tool_style style = call.tool->style;
     if (style != STYLE_INTERPRETER && (style != STYLE_SHELL || tool_shell_string(&call)))
         return call;
+    script = call;
     script.path = tool_take_operand(&script);
     if (!script.path)
         return call;
@@ -238,9 +261,16 @@ static struct tool_call call_of_program(const struct program *program)
         /* The kernel puts a script's interpreter in front of it. */
         struct words rest = words;
 
-        for (int i = 0; i < MAX_INTERPRETER_WORDS && rest.count > 0; i++)
-            if (strcmp(path_base(words_take(&rest)), base) == 0)
-                return call_of(program->exe, rest);
+        for (int i = 0; i < MAX_INTERPRETER_WORDS && rest.count > 0; i++) {
+            if (strcmp(path_base(words_take(&rest)), base) != 0)
+                continue;
+
+            /* A makefile may be a script, as debian/rules is. */
+            const struct entry *interpreter = find_tool(path_base(first));
+            return interpreter && interpreter->tool->style == STYLE_MAKE
+                       ? call_of(first, words)
+                       : call_of(program->exe, rest);
+        }
     }
     return call_of(program->exe, words);
 }

@@ -42,6 +42,10 @@ enum tool_trait {
     TOOL_SAME_ANYWHERE = 1 << 15,    /* its result does not depend on its folder */
     TOOL_WAITS_ON_PIPE = 1 << 16,    /* it does nothing else while it reads a child's output */
     TOOL_COMPILES_D = 1 << 17,       /* a .d file is its source, and no list of dependencies */
+    TOOL_DRIVES = 1 << 18,           /* a scheduler that also does much of the work itself */
+    TOOL_RUNS_SCRIPTS = 1 << 19,     /* each `sh -c` that it starts is a list of commands */
+    TOOL_LABELS_JOBS = 1 << 20,      /* a child's label is the whole name of that child */
+    TOOL_STANDS_IN = 1 << 21,        /* it only starts the real command, as a sandbox does */
 };
 
 /* The kind of work, which decides the advice. */
@@ -57,10 +61,20 @@ enum tool_work {
     WORK_SLEEP,
 };
 
+/* A program that does the work of its clients, and may outlive them. */
+struct server {
+    const char *name;   /* as in a sentence */
+    const char *remedy; /* how to get its work into a trace */
+    const char *mark;   /* starts one of its words; NULL if it is the client with no arguments */
+    const char *idle_words; /* with any of these a client gives it no work */
+    const char *own_file;   /* a part of a path that a client writes only when it does the work */
+    bool is_remote;         /* it is never a part of the build, and nor are its jobs */
+};
+
 /* A row of the table, for all the tools that are alike. Lists are separated by spaces, and any
  * member but `names` may be left out. */
 struct tool {
-    const char *names; /* one that ends in '-' stands for all that start so */
+    const char *names; /* one that ends in '-' or '_' stands for all that start so */
     enum tool_style style;
     unsigned traits; /* enum tool_trait; ask tool_has, since a command line can change them */
     enum tool_work work;
@@ -71,10 +85,8 @@ struct tool {
         bool may_be_unlimited;                  /* when the number is left out */
     } jobs;                                     /* all of it or none */
     const char *cache_folders[2];               /* parts of paths, besides .cache/NAME */
-    /* A server outside the build that does its work, and how to get that work into a trace. A row
-     * that has one has a single name. */
-    const char *server, *server_remedy;
-    const struct toolchain *toolchain; /* its code, if it needs any */
+    const struct server *server;                /* of which it is a client */
+    const struct toolchain *toolchain;          /* its code, if it needs any */
 };
 
 struct tool_call {
@@ -84,10 +96,18 @@ struct tool_call {
     const char *path;       /* of the program or script */
     struct words arguments; /* those after it; the far end of a huge command is left out */
     const char *label;      /* the program's; NULL for a mere command */
+    /* What it is shown as, if that is not the last part of its path: "vite" for bin/vite.js. */
+    const char *title;
+    size_t title_length;
 };
 
 /* The row with exactly that name, or NULL. */
 const struct tool *tool_named(const char *name);
+/* Makes the call one of the tool with that name, and shows it so. False, with the call left as it
+ * was, if no scheduler or wrapper has the name. */
+bool tool_call_become(struct tool_call *call, const char *name, size_t length);
+/* The program that an interpreter was asked to run, as one that is not known. */
+struct tool_call tool_call_of_script(const char *path, struct words arguments);
 /* A known script counts as itself, whether it is run as `./configure` or `sh configure`. */
 struct tool_call tool_of_program(const struct program *program);
 /* The same for a command, whose first word is the program. */

@@ -4,8 +4,26 @@
 
 #include <string.h>
 
-extern const struct toolchain autoconf_toolchain, bsd_make_toolchain, build_script_toolchain,
-    cmake_toolchain, gnu_make_toolchain, meson_toolchain, ninja_toolchain, rustc_toolchain;
+extern const struct toolchain autoconf_toolchain, bazel_toolchain, bsd_make_toolchain,
+    build_script_toolchain, cargo_toolchain, cmake_toolchain, ctest_toolchain, gnu_make_toolchain,
+    jvm_toolchain, meson_toolchain, ninja_toolchain, node_toolchain, npm_toolchain,
+    packager_toolchain, python_tool_toolchain, python_toolchain, rustc_toolchain,
+    task_runner_toolchain;
+extern const struct server bazel_server, gradle_daemon, maven_daemon;
+
+static const struct server
+    sccache_server = {"the sccache server",
+                      "run `sccache --stop-server` first, so that the build starts its own",
+                      .idle_words = "--start-server --stop-server --show-stats --zero-stats -s -z "
+                                    "--show-adv-stats --version -V --help"},
+    buck2_daemon = {"the Buck2 daemon", "run `buck2 --no-buckd`", "daemon",
+                    .idle_words = "--no-buckd kill --version --help"},
+    docker_daemon = {"the Docker daemon", "run proctrace inside the container", .is_remote = true,
+                     .idle_words = "--version version info images inspect ps login logout"},
+    distcc_servers = {"distcc servers", "set DISTCC_HOSTS=localhost", .is_remote = true,
+                      .idle_words = "--version --show-hosts"},
+    icecream_servers = {"Icecream servers", "set ICECC=no", .is_remote = true,
+                        .idle_words = "--version"};
 
 static const char compiler_options[] =
     "-o -x -I -D -U -L -MF -MT -MQ -include -imacros -isystem -iquote -idirafter -dumpbase "
@@ -15,19 +33,32 @@ static const char compiler_options[] =
     "-dependency-file -MJ";
 static const char make_options[] = "-C -f -I -o -W --directory --file";
 static const char subcommand_options[] = "-C -c -f --manifest-path --config --prefix";
+static const char npm_options[] = "-C -F -p --concurrency --cwd --dir --filter --package";
+static const char jvm_options[] =
+    "-b -f -g -I -l -p -P -pl -rf -s -T -x --file --max-workers --projects --tests --threads";
+static const char python_tool_options[] =
+    "-c -C -e -f -i -k -m -n -o -p -r -w -W --cache-dir --directory --dist --ignore --junitxml "
+    "--outdir --project --python --rootdir --with";
 
 /* A style with the options that go with it. */
 #define COMPILER STYLE_COMPILER, .valued_options = compiler_options
 #define MAKE STYLE_MAKE, .valued_options = make_options
 #define SUBCOMMAND STYLE_SUBCOMMAND, .valued_options = subcommand_options
+#define NPM STYLE_SUBCOMMAND, .valued_options = npm_options
+#define JVM STYLE_SUBCOMMAND, .valued_options = jvm_options, .toolchain = &jvm_toolchain
+#define PYTHON_TOOL \
+    STYLE_SUBCOMMAND, .valued_options = python_tool_options, .toolchain = &python_tool_toolchain
 #define WRAPPER STYLE_WRAPPER, .valued_options = "-u -C -s -k --tag --mode"
-#define INTERPRETER STYLE_INTERPRETER, .valued_options = "-W -X -I -r -cp -classpath --require"
+#define INTERPRETER \
+    STYLE_INTERPRETER, .valued_options = "-W -X -I -r -cp -classpath --require --import"
 #define ARCHIVER STYLE_ARCHIVER, .valued_options = "--plugin"
 
 #define JOBS(short_option, long_option) .jobs = {short_option, long_option, "", false}
 
 enum {
     SCRIPT = TOOL_SCHEDULES | TOOL_IN_SEQUENCE,
+    DRIVER = TOOL_SCHEDULES | TOOL_DRIVES,
+    LIKE_NPM = TOOL_SCHEDULES | TOOL_RUNS_SCRIPTS,
     C_DRIVER = TOOL_COMPILES_C | TOOL_IN_SEQUENCE,
     LIKE_NINJA = TOOL_SCHEDULES | TOOL_IN_BUILD_FOLDER | TOOL_OBEYS_JOBS,
     LIKE_MAKE = LIKE_NINJA | TOOL_SERIAL_BY_DEFAULT | TOOL_FILLS_SLOTS | TOOL_SPLITS_RECIPES,
@@ -43,41 +74,52 @@ const struct tool tool_table[] = {
     {"ninja ninja-build samu n2", MAKE, .traits = LIKE_NINJA, JOBS("-j", "--jobs"),
      .toolchain = &ninja_toolchain},
     {"cmake", STYLE_SUBCOMMAND, SCRIPT | TOOL_CONFIGURES, .toolchain = &cmake_toolchain},
-    {"ctest", STYLE_BARE, TOOL_SCHEDULES, JOBS("-j", "--parallel")},
+    {"ctest", STYLE_BARE, TOOL_SCHEDULES | TOOL_LABELS_JOBS, JOBS("-j", "--parallel"),
+     .toolchain = &ctest_toolchain},
     {"meson", SUBCOMMAND, .traits = SCRIPT, .toolchain = &meson_toolchain},
     {"configure", STYLE_BARE, SCRIPT | TOOL_CONFIGURES | TOOL_IN_BUILD_FOLDER,
      .toolchain = &autoconf_toolchain},
     {"Configure", STYLE_BARE, .traits = SCRIPT | TOOL_CONFIGURES},
-    {"autoreconf dpkg-buildpackage makepkg rpmbuild", STYLE_BARE, .traits = SCRIPT},
-    {"cargo", SUBCOMMAND, .traits = TOOL_SCHEDULES | TOOL_OBEYS_JOBS, JOBS("-j", "--jobs")},
-    {"go", SUBCOMMAND, .traits = TOOL_SCHEDULES, JOBS("-p", "-p")},
-    {"npm", SUBCOMMAND, .traits = SCRIPT},
+    {"autoreconf makepkg rpmbuild", STYLE_BARE, .traits = SCRIPT},
+    {"dpkg-buildpackage dh", STYLE_SUBCOMMAND, SCRIPT, .toolchain = &packager_toolchain},
+    {"cargo", SUBCOMMAND, .traits = TOOL_SCHEDULES | TOOL_OBEYS_JOBS, JOBS("-j", "--jobs"),
+     .toolchain = &cargo_toolchain},
+    {"cargo-nextest", SUBCOMMAND, .traits = TOOL_SCHEDULES, JOBS("-j", "--test-threads"),
+     .toolchain = &cargo_toolchain},
+    {"go", SUBCOMMAND, .traits = TOOL_SCHEDULES | TOOL_LABELS_JOBS, JOBS("-p", "-p")},
+    {"npm", STYLE_SUBCOMMAND, LIKE_NPM, .toolchain = &npm_toolchain,
+     .valued_options = "-w --cache --prefix --registry --workspace"},
+    {"pnpm yarn yarnpkg", NPM, .traits = LIKE_NPM, .toolchain = &npm_toolchain},
+    {"npx pnpx run-s", NPM, .traits = LIKE_NPM | TOOL_IN_SEQUENCE,
+     .toolchain = &task_runner_toolchain},
+    {"concurrently lerna npm-run-all nx run-p turbo", NPM, .traits = LIKE_NPM,
+     .toolchain = &task_runner_toolchain},
     {"scons", STYLE_BARE, TOOL_SCHEDULES, JOBS("-j", "--jobs")},
     {"b2 bjam cabal dune stack tup waf", SUBCOMMAND, .traits = TOOL_SCHEDULES,
      JOBS("-j", "--jobs")},
-    {"ant bitbake just mix mvn mvnw nx pnpm rake sbt turbo xmake yarn", SUBCOMMAND,
-     .traits = TOOL_SCHEDULES},
+    {"just xmake", SUBCOMMAND, .traits = TOOL_SCHEDULES},
+
+    /* Drivers. */
+    {"bitbake mix rake", SUBCOMMAND, .traits = DRIVER},
+    {"ant mvn mvnw sbt", JVM, .traits = DRIVER},
+    {"pip pip3 pyproject-build", PYTHON_TOOL, .traits = DRIVER | TOOL_IN_SEQUENCE,
+     .cache_folders = {"/__pycache__/", "/.cache/pip/"}},
+    {"nox tox", PYTHON_TOOL, .traits = DRIVER | TOOL_IN_SEQUENCE,
+     .cache_folders = {"/__pycache__/"}},
+    {"hatch pdm poetry py.test pytest setup.py uv uvx", PYTHON_TOOL, .traits = DRIVER,
+     .cache_folders = {"/__pycache__/", "/.pytest_cache/"}},
+    {"build-backend", STYLE_BARE, DRIVER, .cache_folders = {"/__pycache__/"}}, /* see python.c */
 
     /* Clients of servers. */
-    {"sccache", WRAPPER, .server = "the sccache server",
-     .server_remedy = "trace a build that calls the compiler without sccache"},
-    {"gradle", SUBCOMMAND, .traits = TOOL_SCHEDULES, .server = "a Gradle daemon",
-     .server_remedy = "pass --no-daemon to gradle"},
-    {"gradlew", SUBCOMMAND, .traits = TOOL_SCHEDULES, .server = "a Gradle daemon",
-     .server_remedy = "pass --no-daemon to gradlew"},
-    {"bazel", SUBCOMMAND, .traits = TOOL_SCHEDULES, JOBS("-j", "--jobs"),
-     .server = "the Bazel server", .server_remedy = "run `bazel --batch`"},
-    {"bazelisk", SUBCOMMAND, .traits = TOOL_SCHEDULES, JOBS("-j", "--jobs"),
-     .server = "the Bazel server", .server_remedy = "run `bazelisk --batch`"},
-    {"buck2", SUBCOMMAND, .traits = TOOL_SCHEDULES, JOBS("-j", "--jobs"),
-     .server = "the Buck2 daemon", .server_remedy = "run `buck2 --no-buckd`"},
-    {"mvnd", .server = "a Maven daemon", .server_remedy = "run mvn in place of mvnd"},
-    {"docker", SUBCOMMAND, .server = "the Docker daemon",
-     .server_remedy = "run proctrace inside the container"},
-    {"distcc", WRAPPER, .server = "distcc servers",
-     .server_remedy = "trace a build that calls the compiler without distcc"},
-    {"icecc", WRAPPER, .server = "Icecream servers",
-     .server_remedy = "trace a build that calls the compiler without icecc"},
+    {"sccache", WRAPPER, .server = &sccache_server},
+    {"gradle gradlew", JVM, .traits = DRIVER, .server = &gradle_daemon},
+    {"mvnd", JVM, .traits = DRIVER, .server = &maven_daemon},
+    {"bazel bazelisk", SUBCOMMAND, .traits = DRIVER, .server = &bazel_server,
+     .toolchain = &bazel_toolchain},
+    {"buck2", SUBCOMMAND, .traits = DRIVER, .server = &buck2_daemon},
+    {"docker", SUBCOMMAND, .server = &docker_daemon},
+    {"distcc", WRAPPER, .server = &distcc_servers},
+    {"icecc", WRAPPER, .server = &icecream_servers},
 
     /* Compilers, linkers and archivers. */
     {"cc c++ gcc g++ clang clang++", COMPILER, .traits = C_DRIVER, .work = WORK_COMPILE},
@@ -101,18 +143,24 @@ const struct tool tool_table[] = {
 
     /* Programs that run others. */
     {"ash bash dash ksh sh zsh", STYLE_SHELL, .valued_options = "-o -O"},
-    {"busybox ccache env fakeroot ionice libtool nice nohup setsid stdbuf sudo taskset time "
+    {"daemonize jspawnhelper linux-sandbox process-wrapper", STYLE_WRAPPER,
+     .traits = TOOL_STANDS_IN},
+    {"busybox ccache cross-env env fakeroot ionice libtool nice nohup setsid stdbuf sudo taskset "
+     "time "
      "timeout",
      WRAPPER},
-    {"pypy python", INTERPRETER, .cache_folders = {"/__pycache__/", "/.cache/pip/"}},
-    {"node nodejs", INTERPRETER, .cache_folders = {"/node_modules/.cache/"}},
+    {"pypy python", INTERPRETER, .cache_folders = {"/__pycache__/", "/.cache/pip/"},
+     .toolchain = &python_toolchain},
+    {"node nodejs", INTERPRETER, .cache_folders = {"/node_modules/.cache/"},
+     .toolchain = &node_toolchain},
     {"java", INTERPRETER, .cache_folders = {"/hsperfdata_"}},
     {"lua perl php ruby tclsh", INTERPRETER},
     {"parallel redo", JOBS("-j", "--jobs")},
     {"xargs", .traits = TOOL_READS_PIPE, JOBS("-P", "--max-procs")},
 
     /* Utilities. */
-    {"git npx pip", SUBCOMMAND},
+    {"git", SUBCOMMAND},
+    {"dh_", STYLE_BARE, .traits = TOOL_NAMES_STEP},
     {"jar javadoc", .cache_folders = {"/hsperfdata_"}},
     {"[ config.guess config.status config.sub date echo expr false mktemp printf test true",
      .style = STYLE_BARE},
@@ -155,6 +203,10 @@ const struct random_name random_names[] = {
     {"cs", 6, 6, CLUE_JUMBLED},
     {"Gm", 6, 6, CLUE_ELSEWHERE}, /* make */
     {"go-build", 6, 12, CLUE_ANY},
+    {"build-via-sdist-", 8, 8, CLUE_ANY},
+    {"pip-install-", 8, 8, CLUE_ANY},
+    {"pip-req-build-", 8, 8, CLUE_ANY},
+    {"pip-wheel-", 8, 8, CLUE_ANY},
     {"rmeta", 6, 6, CLUE_FOLDER},
     {"rustc", 6, 6, CLUE_FOLDER},
     {"sed", 6, 6, CLUE_JUMBLED},

@@ -4,6 +4,24 @@
 
 #include "shared/tools/work.h"
 
+struct reading;
+
+/* A step, for the toolchain of the scheduler that ran it. */
+struct job {
+    const struct program *command;
+    struct tool_call call;
+    const char *name;    /* of the command, without wrappers */
+    const char *product; /* the file that the step is for, or NULL */
+};
+
+/* How much a title says. Without one, a step is named for its longest program. */
+enum title {
+    TITLE_NONE,
+    TITLE_WHOLE,
+    TITLE_IN_FOLDER, /* the step's package or folder is to be added */
+    TITLE_OF_WORKER, /* likewise, and its command does not tell it from others */
+};
+
 /* The code for a tool. Each function may be NULL. */
 struct toolchain {
     /* The traits that hold for this command line, given those of its row. */
@@ -14,6 +32,13 @@ struct toolchain {
     bool (*add_key)(struct buffer *out, struct tool_call call, const struct program *program);
     /* NULL leaves it to the advice for its kind of work. */
     const char *(*advise)(const struct work *work, enum advice_goal goal);
+    /* For an interpreter: whether it runs a tool in its own right, which `script` then is. */
+    bool (*find_script)(struct tool_call call, struct tool_call *script);
+    /* For a scheduler: appends the title of one of its steps, which is its name and its key. */
+    enum title (*add_title)(struct buffer *out, const struct job *job);
+    /* For a scheduler: gives its children labels from its files, when the trace is written. */
+    void (*label_children)(struct build *build, const struct program *scheduler,
+                           const uint32_t *children, size_t count, struct reading *reading);
 };
 
 enum file_role {

@@ -29,7 +29,7 @@ TEST(each_row_can_be_found_and_is_whole)
         for_each_name(row->names, " ", row, check_finds_row);
         for (size_t i = 0; i < ARRAY_LEN(row->cache_folders) && row->cache_folders[i]; i++)
             CU_ASSERT(tool_file_is(row->cache_folders[i], FILE_MAY_BE_CACHE));
-        CU_ASSERT(!row->server || (row->server_remedy && !strchr(row->names, ' ')));
+        CU_ASSERT(!row->server || (row->server->name && row->server->remedy));
     }
     CU_ASSERT_PTR_NULL(tool_named("mak"));
     CU_ASSERT_PTR_NULL(tool_named(""));

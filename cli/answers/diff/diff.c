@@ -102,7 +102,9 @@ static bool exceeds_noise(const struct change *change, double excuse, int64_t fl
 
 static int64_t own_wall_us(const struct step *step)
 {
-    return MAX_OF(step_wall_us(step) - MAX_OF(step->cpu_wait_us, 0), 0);
+    int64_t wall_us = step_wall_us(step) - (step->drives ? step->nested_us : 0);
+
+    return MAX_OF(wall_us - MAX_OF(step->cpu_wait_us, 0), 0);
 }
 
 /* The steps of a nested scheduler answer for the time that its wrapper waits. */

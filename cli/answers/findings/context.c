@@ -41,7 +41,9 @@ void context_open(struct finding_context *context, const struct graph *graph,
     for (size_t i = 0; i < build->programs.count; i++)
         context->cpu_us += program_cpu_us(&build->programs.items[i]);
     for (size_t i = 0; i < steps->count; i++)
-        if (!steps->items[i].wraps_scheduler)
+        if (steps->items[i].drives)
+            context->work_us += step_wall_us(&steps->items[i]) - steps->items[i].nested_us;
+        else if (!steps->items[i].wraps_scheduler)
             context->work_us += step_wall_us(&steps->items[i]);
 }
 
@@ -105,6 +107,12 @@ const char *context_advice(const struct finding_context *context, uint32_t index
     const struct program *programs = context->build->programs.items;
     const struct program *busiest = &programs[step->main];
 
+    if (step->drives && goal == ADVICE_FASTER &&
+        !tool_compiles_or_links(tool_of_program(busiest).tool))
+        return pool_printf(pool,
+                           "That is the tool's own work, in %s of CPU time. Its own log or profile "
+                           "shows what it was doing.",
+                           units_duration(step->cpu_us).text);
     for (uint32_t i = step->first; i != NO_PROGRAM && programs[i].start_us <= step->end_us;
          i = context->steps->next_program[i]) {
         if (step->cpu_us > step_wall_us(step) / 10 &&

@@ -38,7 +38,7 @@ static struct scheduler *study_schedulers(const struct finding_context *context)
         const struct program *program = &build->programs.items[i];
 
         schedulers[i].forgiven = (program->parent < i && schedulers[program->parent].forgiven) ||
-                                 (context->steps->of_program[i] == NO_STEP &&
+                                 (context->steps->roles[i] != ROLE_PART &&
                                   program->ending == ENDING_EXIT && program->status == 0);
     }
     for (size_t i = 0; i < context->steps->count; i++) {

@@ -44,7 +44,8 @@ static bool add_loneliest_step(struct finding_context *context, const int64_t *a
 
     for (uint32_t i = 0; i < context->steps->count; i++)
         if (!context->explained[i] && context->configurer[steps[i].first] == NO_PROGRAM &&
-            is_serial(steps[i].cpu_us, step_wall_us(&steps[i])) &&
+            is_serial(steps[i].cpu_us,
+                      step_wall_us(&steps[i]) - (steps[i].drives ? steps[i].nested_us : 0)) &&
             (best == NO_STEP || alone_us[i] > alone_us[best]))
             best = i;
     if (best == NO_STEP || !context_matters(context, alone_us[best], ALONE_PERCENT))
@@ -133,7 +134,8 @@ static struct chain find_longest_chain(const struct finding_context *context)
     struct chain chain = {0}, best = {0};
 
     for (size_t i = 0; i + 1 < context->occupancy.stretches.count; i++) {
-        if (stretches[i].running == 0)
+        if (stretches[i].running == 0 ||
+            (stretches[i].running == 1 && steps[stretches[i].only].drives))
             continue;
 
         uint32_t only = stretches[i].only;

@@ -126,6 +126,8 @@ void headline_add_totals(struct buffer *out, const struct report *report, size_t
     if (totals->peak_memory_bytes >= 0)
         buffer_printf(out, FACT_SEPARATOR "peak %s%s", units_size(totals->peak_memory_bytes).text,
                       build->host_count > 1 ? " on one host" : "");
+    if (totals->is_partial)
+        buffer_add(out, FACT_SEPARATOR "partial");
     headline_add_if_room(out, width, "%s step%s",
                          units_count((int64_t)report->graph.steps.count).text,
                          report->graph.steps.count == 1 ? "" : "s");
@@ -254,7 +256,7 @@ void headline_add_quality(struct buffer *out, const struct report *report, size_
 
     if (!build->complete && build->programs.count > 0)
         headline_add_if_room(out, SIZE_MAX, "incomplete");
-    if (build->cpu_attributed >= 0)
+    if (build->cpu_attributed >= 0 && !report->totals.is_partial)
         headline_add_if_room(out, width, "%.0f%% of CPU attributed", 100 * build->cpu_attributed);
     if (build->overhead_cpu_us < 0)
         return;

@@ -75,6 +75,8 @@ void program_totals_find(const struct build *build, const struct steps *steps,
         struct program_total *total = find_total(programs, buffer_text(&name));
         total->count += !program->forked;
         total->cpu_us += program_cpu_us(program);
+        if (steps->of_program[i] == NO_STEP)
+            total->scheduling_us += program_cpu_us(program);
         total->max_rss_bytes = MAX_OF(total->max_rss_bytes, program->max_rss_bytes);
         total->weighted_us += llround(weights_us[i]);
     }

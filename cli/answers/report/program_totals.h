@@ -8,6 +8,7 @@ struct program_total {
     const char *name;
     size_t count;
     int64_t cpu_us, weighted_us;
+    int64_t scheduling_us; /* the part of its CPU time that is in no step */
     int64_t max_rss_bytes; /* or UNMEASURED */
 };
 

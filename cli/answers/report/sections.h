@@ -12,6 +12,7 @@
     SECTION(section_invocations)   \
     SECTION(section_counters)      \
     SECTION(section_steps)         \
+    SECTION(section_schedulers)    \
     SECTION(section_programs)      \
     SECTION(section_critical_path) \
     SECTION(section_memory_peak)   \

@@ -53,7 +53,7 @@ static uint32_t *find_commanders(const struct step_keys *keys, struct pool *pool
             first_child[parent] = i;
     }
     for (size_t i = 0; i < steps->count; i++)
-        for (commanders[i] = steps->items[i].first; first_child[commanders[i]];)
+        for (commanders[i] = steps->items[i].command; first_child[commanders[i]];)
             commanders[i] = first_child[commanders[i]];
     free(first_child);
     return commanders;
@@ -171,10 +171,17 @@ static struct step_identity identify(const struct step_keys *keys, uint32_t step
                                      const char *output, struct buffer *text, struct pool *pool)
 {
     struct origin origin = origin_of(keys, step);
+    const struct step *item = &keys->steps->items[step];
     bool by_output = false;
 
     buffer_truncate(text, 0);
-    if (!output) {
+    if (item->title) {
+        if (!add_toolchain_key(text, keys, step))
+            buffer_add(text, item->title);
+        if (item->title_needs_folder)
+            step_keys_add_folder(text, keys, step);
+        shorten_stem(text);
+    } else if (!output) {
         step_keys_add_command(text, keys, step);
         shorten_stem(text);
     } else if (!add_toolchain_key(text, keys, step)) {
@@ -276,7 +283,7 @@ struct step_keys step_keys_find(const struct build *build, const struct steps *s
 
     const char **outputs = mem_alloc(steps->count, sizeof *outputs);
     for (uint32_t i = 0; i < steps->count; i++) {
-        outputs[i] = choose_output(&keys, i, &text);
+        outputs[i] = steps->items[i].title ? NULL : choose_output(&keys, i, &text);
         keys.identities[i] = identify(&keys, i, outputs[i], &text, pool);
         keys.keys[i] = keys.identities[i].stem;
 

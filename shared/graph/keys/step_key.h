@@ -1,9 +1,9 @@
 /* step_key: an identity for each step that is the same in the next run and in another checkout.
  *
- * A step goes by its main lasting output, so that a changed flag leaves it the same step. One with
- * none goes by its command and folder. That text is its stem, and steps that share a stem are
- * numbered: "STEM#2". A step's commander is the program whose words are taken for its command: its
- * first program, or for a subshell the first command in it. */
+ * A step goes by its title, if it has one, or else by its main lasting output, so that a changed
+ * flag leaves it the same step. One with none goes by its command and folder. That text is its
+ * stem, and steps that share a stem are numbered: "STEM#2". A step's commander is the program whose
+ * words are taken for its command: its first program, or for a subshell the first command in it. */
 #pragma once
 
 #include "shared/graph/steps.h"

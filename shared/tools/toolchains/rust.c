@@ -1,4 +1,5 @@
-/* rustc, and the build scripts that cargo runs. */
+/* rustc, and the build scripts and tests that cargo runs. */
+#include "shared/base/path.h"
 #include "shared/tools/portable.h"
 #include "shared/tools/subject.h"
 #include "shared/tools/tool_table.h"
@@ -86,5 +87,30 @@ static bool add_script_key(struct buffer *out, struct tool_call call, const stru
     return true;
 }
 
-const struct toolchain rustc_toolchain = {NULL, add_crate, add_crate_key, advise_on_crate};
-const struct toolchain build_script_toolchain = {NULL, add_script_crate, add_script_key, NULL};
+/* Tests and benchmarks run from deps/, and other programs from a copy beside that folder. */
+static enum title add_test_title(struct buffer *out, const struct job *job)
+{
+    struct tool_call call = job->call;
+    const char *base = path_base(call.path);
+
+    if (strcmp(call.name, "rustdoc") == 0 && tool_has_argument(&call, "--test")) {
+        buffer_add(out, "doctest");
+        add_crate(out, call);
+        return TITLE_WHOLE;
+    }
+    if (base - call.path < (ptrdiff_t)strlen("/deps/") ||
+        strncmp(base - strlen("/deps/"), "/deps/", strlen("/deps/")) != 0)
+        return TITLE_NONE;
+    buffer_add(out, tool_has_argument(&call, "--bench")  ? "bench"
+                    : tool_has_argument(&call, "--list") ? "list"
+                                                         : "test");
+    subject_add_file(out, base);
+    if (tool_has_argument(&call, "--exact")) /* nextest gives each test a process */
+        subject_add_word(out, tool_take_operand(&call));
+    return TITLE_IN_FOLDER;
+}
+
+const struct toolchain cargo_toolchain = {.add_title = add_test_title};
+const struct toolchain rustc_toolchain = {NULL, add_crate, add_crate_key,
+                                          .advise = advise_on_crate};
+const struct toolchain build_script_toolchain = {NULL, add_script_crate, .add_key = add_script_key};

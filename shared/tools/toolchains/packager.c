@@ -1,0 +1,10 @@
+/* dpkg-buildpackage and dh, whose commands are the stages of a package's build. */
+#include "shared/tools/tool_table.h"
+
+static enum title add_stage_title(struct buffer *out, const struct job *job)
+{
+    buffer_add(out, job->name);
+    return TITLE_WHOLE;
+}
+
+const struct toolchain packager_toolchain = {.add_title = add_stage_title};
