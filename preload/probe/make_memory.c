@@ -7,7 +7,7 @@
 
 enum {
     LEAST_PAGE_SIZE = 4096,
-    REMEMBERED_PAGES = 256,
+    REMEMBERED_PAGES = 2048,
     MOST_READS = 1 << 25, /* for one child; it ends a walk around a loop */
     WAIT_BIT = 1 << 14,
 };
@@ -31,6 +31,7 @@ static struct {
     const char *const *children;
     const int *not_parallel, *remaking_makefiles;
     uint32_t reads;
+    long heap_end;
     uintptr_t *readable_pages;
 } make;
 
@@ -101,7 +102,12 @@ bool make_memory_open(void)
         return false;
     make.failed = false;
     make.reads = 0;
-    memset(make.readable_pages, 0, REMEMBERED_PAGES * sizeof *make.readable_pages);
+
+    /* Its structures lie in the heap, whose pages go only when it shrinks. */
+    long heap_end = SYS(brk, 0);
+    if (heap_end < make.heap_end)
+        memset(make.readable_pages, 0, REMEMBERED_PAGES * sizeof *make.readable_pages);
+    make.heap_end = heap_end;
     return true;
 }
 

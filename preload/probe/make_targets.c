@@ -29,17 +29,17 @@ static struct {
     uint32_t last_target;
     uint32_t barrier; /* a target that all later lines wait for */
     struct known_file *known;
-    size_t known_count, known_capacity;
-    uint32_t *needs; /* a stack: those of the files that are being worked out */
+    size_t known_count, known_capacity; /* a power of two */
+    uint32_t *needs;                    /* a stack: those of the files that are being worked out */
     size_t need_count, need_capacity;
 } walk;
 
 static struct known_file *place_of(const struct make_file *file)
 {
-    size_t place = hash_mix(0, (uintptr_t)file) % walk.known_capacity;
+    size_t mask = walk.known_capacity - 1, place = hash_mix(0, (uintptr_t)file) & mask;
 
     while (walk.known[place].file && walk.known[place].file != file)
-        place = (place + 1) % walk.known_capacity;
+        place = (place + 1) & mask;
     return &walk.known[place];
 }
 
