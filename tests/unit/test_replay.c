@@ -370,3 +370,46 @@ TEST(the_order_of_its_first_steps_shows_an_old_ninja)
     CHECK_INT(run(&scene, 2, 2).wall_us, 70 * S);
     end(&scene);
 }
+
+static struct program *add_sampled(struct scene *scene, int64_t start_s, const char *exe,
+                                   struct usage_point *point)
+{
+    struct program *program = add(scene, 0, start_s, start_s + 10, 0);
+
+    point->time_us = (start_s + 5) * S;
+    point->rss_bytes = (point->data_kib + point->code_kib) * KIB;
+    program->exe = exe;
+    program->points = point;
+    program->point_count = 1;
+    return program;
+}
+
+TEST(code_counts_once_and_only_while_its_program_runs)
+{
+    struct usage_point points[] = {{.data_kib = 30, .code_kib = 10},
+                                   {.data_kib = 30, .code_kib = 10},
+                                   {.data_kib = 1, .code_kib = 50}};
+    struct scene scene;
+
+    begin(&scene, "make", 30);
+    add_sampled(&scene, 0, "cc1", &points[0]);
+    add_sampled(&scene, 10, "cc1", &points[1]);
+    add_sampled(&scene, 20, "ar", &points[2]);
+    prepare(&scene);
+    CHECK_INT(run(&scene, 1, 2).peak_memory_bytes, 51 * KIB);
+    CHECK_INT(run(&scene, 2, 2).peak_memory_bytes, 70 * KIB);
+    CHECK_INT(run(&scene, 3, 2).peak_memory_bytes, 121 * KIB);
+    end(&scene);
+}
+
+TEST(a_peak_that_the_samples_missed_is_reached)
+{
+    struct usage_point point = {.data_kib = 5, .code_kib = 10};
+    struct scene scene;
+
+    begin(&scene, "make", 10);
+    add_sampled(&scene, 0, "ld", &point)->max_rss_bytes = 90 * KIB;
+    prepare(&scene);
+    CHECK_INT(run(&scene, 1, 2).peak_memory_bytes, 90 * KIB);
+    end(&scene);
+}

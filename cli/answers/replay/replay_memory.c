@@ -1,22 +1,33 @@
 /* How much memory each task of a plan holds as it goes. */
 #include "cli/answers/holdings.h"
 #include "cli/answers/replay/replay_plan.h"
+#include "shared/base/ranking.h"
 
 #include <stdlib.h>
 
 /* No program is larger, and sums of this cannot overflow. */
 #define MAX_RSS_BYTES (1024 * GIB)
+/* A peak that no sample saw lasts for one part in this many of the time after the last sample. */
+#define UNSEEN_PEAK_PART 16
 
 struct change {
-    uint32_t unit;
+    uint32_t unit, code;
     int64_t time_us;
     int64_t bytes;
+    int32_t users; /* of that code */
+};
+
+/* What a unit holds, as far as the changes have been applied. */
+struct holder {
+    struct held held;
+    int32_t code_users[MAX_CODES];
 };
 
 struct changes {
     ARRAY(struct change) list;
     size_t next;
     struct map code_sizes; /* see holdings_code_sizes */
+    struct map code_by_key;
 };
 
 static void hold(struct changes *changes, uint32_t unit, int64_t time_us, int64_t *held,
@@ -25,18 +36,28 @@ static void hold(struct changes *changes, uint32_t unit, int64_t time_us, int64_
     bytes = MIN_OF(bytes, MAX_RSS_BYTES);
     if (bytes < 0 || bytes == *held)
         return;
-    *ARRAY_PUSH(&changes->list) = (struct change){unit, time_us, bytes - *held};
+    *ARRAY_PUSH(&changes->list) = (struct change){unit, .time_us = time_us, .bytes = bytes - *held};
     *held = bytes;
 }
 
-/* A program that no sample caught is taken to be part of the way to its peak. A fork's peak is
- * mostly that of the program it copied, for the instant before it calls exec or ends. */
-static int64_t unsampled_bytes(const struct changes *changes, const struct program *program)
+/* Without its code; UNMEASURED if the samples came near to its peak. A fork's peak is mostly that
+ * of the program it copied, for the instant before it calls exec or ends. */
+static int64_t unseen_peak_bytes(const struct changes *changes, const struct program *program)
 {
     if (program->forked || program->max_rss_bytes < 0)
         return UNMEASURED;
-    return MAX_OF(program->max_rss_bytes - holdings_code_bytes(&changes->code_sizes, program), 0) /
-           3 * 2;
+    for (uint32_t i = 0; i < program->point_count; i++)
+        if (program->points[i].rss_bytes > program->max_rss_bytes / 4 * 3)
+            return UNMEASURED;
+    return MAX_OF(program->max_rss_bytes - holdings_code_bytes(&changes->code_sizes, program), 0);
+}
+
+/* A program that no sample caught is taken to be part of the way to its peak. */
+static int64_t unsampled_bytes(const struct changes *changes, const struct program *program)
+{
+    int64_t peak_bytes = unseen_peak_bytes(changes, program);
+
+    return peak_bytes < 0 ? UNMEASURED : peak_bytes / 3 * 2;
 }
 
 /* A point stands for the time that is nearer to it than to another. But pages that the program
@@ -53,6 +74,9 @@ static void add_program(struct changes *changes, uint32_t unit, const struct pro
 {
     const struct usage_point *points = program->points;
     int64_t held = 0;
+    int64_t last_seen_us = program->point_count > 0
+                               ? MIN_OF(points[program->point_count - 1].time_us, program->end_us)
+                               : program->start_us;
 
     hold(changes, unit, program->start_us, &held,
          program->point_count > 0 ? holdings_data_bytes(points)
@@ -60,6 +84,9 @@ static void add_program(struct changes *changes, uint32_t unit, const struct pro
     for (uint32_t i = 1; i < program->point_count; i++)
         hold(changes, unit, MIN_OF(begins_at_us(&points[i - 1], &points[i]), program->end_us),
              &held, holdings_data_bytes(&points[i]));
+    /* When it was is unknown, but most programs grow until they end. */
+    hold(changes, unit, program->end_us - (program->end_us - last_seen_us) / UNSEEN_PEAK_PART,
+         &held, unseen_peak_bytes(changes, program));
     hold(changes, unit, program->end_us, &held, 0);
 }
 
@@ -74,66 +101,44 @@ static void add_scheduler(struct changes *changes, uint32_t unit, const struct p
         hold(changes, unit, program->start_us, &held, bytes);
 }
 
-struct run_event {
-    int64_t time_us;
-    const struct program *program;
-    bool is_start;
-};
-
-static int compare_run_events(const void *left, const void *right)
+/* Numbers the programs that have the most code. */
+static void choose_codes(struct changes *changes, const struct build *build, struct plan *plan)
 {
-    const struct run_event *a = left, *b = right;
+    struct ranking largest = {.limit = MAX_CODES};
+    struct map offered = {0};
 
-    return a->time_us != b->time_us ? COMPARE(a->time_us, b->time_us)
-                                    : COMPARE(a->is_start, b->is_start);
-}
-
-/* The most code that was in use at once, with that of each program counted once. */
-static int64_t most_code_bytes(const struct build *build, const struct map *code_sizes)
-{
-    ARRAY(struct run_event) events = {0};
-    struct map running = {0};
-    int64_t bytes = 0, most_bytes = 0;
-
-    for (size_t i = 0; i < build->programs.count; i++) {
+    for (uint32_t i = 0; changes->code_sizes.count > 0 && i < build->programs.count; i++) {
         const struct program *program = &build->programs.items[i];
+        int64_t bytes = holdings_code_bytes(&changes->code_sizes, program);
 
-        if (program->point_count == 0 || program->end_us <= program->start_us ||
-            holdings_code_bytes(code_sizes, program) == 0)
-            continue;
-        *ARRAY_PUSH(&events) = (struct run_event){program->start_us, program, true};
-        *ARRAY_PUSH(&events) = (struct run_event){program->end_us, program, false};
-        map_put(&running, holdings_code_key(program), 0);
+        if (bytes > 0 && map_get(&offered, holdings_code_key(program)) == MAP_ABSENT) {
+            map_put(&offered, holdings_code_key(program), i);
+            ranking_offer(&largest, i, bytes);
+        }
     }
-    mem_sort(events.items, events.count, sizeof *events.items, compare_run_events);
-    for (size_t i = 0; i < events.count; i++) {
-        const struct run_event *event = &events.items[i];
-        uint32_t before = map_get(&running, holdings_code_key(event->program));
-        uint32_t after = event->is_start ? before + 1 : before - 1;
+    ranking_finish(&largest);
+    for (uint32_t code = 0; code < largest.top.count; code++) {
+        const struct program *program = &build->programs.items[largest.top.items[code].index];
 
-        map_put(&running, holdings_code_key(event->program), after);
-        bytes += ((after > 0) - (before > 0)) * holdings_code_bytes(code_sizes, event->program);
-        most_bytes = MAX_OF(most_bytes, bytes);
+        map_put(&changes->code_by_key, holdings_code_key(program), code);
+        plan->code_bytes[code] = holdings_code_bytes(&changes->code_sizes, program);
     }
-    map_free(&running);
-    free(events.items);
-    return most_bytes;
+    ranking_free(&largest);
+    map_free(&offered);
 }
 
-/* More jobs run the same code, so the root holds it for them all. */
-static void add_code(struct changes *changes, const struct build *build, const struct plan *plan)
+static void hold_code(struct changes *changes, uint32_t unit, const struct program *program,
+                      bool lets_go)
 {
-    const struct program *programs = build->programs.items;
-    uint32_t root = 0;
-    int64_t held = 0;
+    uint32_t code = changes->code_by_key.count > 0
+                        ? map_get(&changes->code_by_key, holdings_code_key(program))
+                        : MAP_ABSENT;
 
-    if (changes->code_sizes.count == 0)
+    if (code == MAP_ABSENT || program->end_us <= program->start_us)
         return;
-    for (uint32_t i = 1; i < build->programs.count; i++)
-        if (programs[i].in_place && programs[i].parent == root)
-            root = i;
-    hold(changes, plan->unit_of_program[root], programs[root].start_us, &held,
-         most_code_bytes(build, &changes->code_sizes));
+    *ARRAY_PUSH(&changes->list) = (struct change){unit, code, program->start_us, .users = 1};
+    if (lets_go)
+        *ARRAY_PUSH(&changes->list) = (struct change){unit, code, program->end_us, .users = -1};
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -155,8 +160,18 @@ static const struct change *next_change(struct changes *changes, uint32_t unit)
     return NULL;
 }
 
+static void apply(const struct change *change, struct holder *holder)
+{
+    uint64_t bit = UINT64_C(1) << change->code;
+
+    holder->held.data_bytes += change->bytes;
+    holder->code_users[change->code] += change->users;
+    holder->held.code =
+        holder->code_users[change->code] > 0 ? holder->held.code | bit : holder->held.code & ~bit;
+}
+
 static void add_segments(struct plan *plan, struct task *task, struct changes *changes,
-                         int64_t *held)
+                         struct holder *holder)
 {
     int64_t from_us = task->start_us;
 
@@ -166,9 +181,9 @@ static void add_segments(struct plan *plan, struct task *task, struct changes *c
 
         for (; (change = next_change(changes, task->unit)) && change->time_us <= from_us;
              changes->next++)
-            *held += change->bytes;
+            apply(change, holder);
         int64_t to_us = change ? MIN_OF(change->time_us, task->end_us) : task->end_us;
-        *ARRAY_PUSH(&plan->segments) = (struct segment){to_us - from_us, *held};
+        *ARRAY_PUSH(&plan->segments) = (struct segment){to_us - from_us, holder->held};
         task->segment_count++;
         from_us = to_us;
     } while (from_us < task->end_us);
@@ -177,26 +192,30 @@ static void add_segments(struct plan *plan, struct task *task, struct changes *c
 void plan_add_memory(const struct build *build, struct plan *plan)
 {
     struct changes changes = {.code_sizes = holdings_code_sizes(build)};
-    int64_t held = 0;
+    struct holder holder = {0};
 
+    choose_codes(&changes, build, plan);
     for (size_t i = 0; i < build->programs.count; i++) {
+        const struct program *program = &build->programs.items[i];
         uint32_t unit = plan->unit_of_program[i];
 
         if (unit < plan->step_count)
-            add_program(&changes, unit, &build->programs.items[i]);
+            add_program(&changes, unit, program);
         else
-            add_scheduler(&changes, unit, &build->programs.items[i]);
+            add_scheduler(&changes, unit, program);
+        if (unit < plan->step_count || program->ending != ENDING_EXEC)
+            hold_code(&changes, unit, program, unit < plan->step_count);
     }
-    add_code(&changes, build, plan);
     plan->has_memory = changes.list.count > 0;
     mem_sort(changes.list.items, changes.list.count, sizeof(struct change), compare_changes);
     for (uint32_t i = 0; i < plan->tasks.count; i++) {
         struct task *task = &plan->tasks.items[i];
 
         if (i == plan->units.items[task->unit].first_task)
-            held = 0;
-        add_segments(plan, task, &changes, &held);
+            holder = (struct holder){0};
+        add_segments(plan, task, &changes, &holder);
     }
     map_free(&changes.code_sizes);
+    map_free(&changes.code_by_key);
     free(changes.list.items);
 }

@@ -12,6 +12,7 @@
 enum {
     FREE_SLOTS = 0, /* those of what runs under no scheduler with a number of jobs */
     MAX_NESTING = 64,
+    MAX_CODES = 64,
 };
 
 /* The job slots of a scheduler, and of those under it that share its jobserver. */
@@ -43,10 +44,16 @@ struct child {
     int64_t start_us;
 };
 
+/* The memory of a unit. The code of a program counts once, however many units run it. */
+struct held {
+    int64_t data_bytes;
+    uint64_t code; /* a bit for each of the plan's `code_bytes` */
+};
+
 /* A part of a task in which its unit's memory stays the same. */
 struct segment {
     int64_t length_us; /* as recorded */
-    int64_t rss_bytes;
+    struct held held;
 };
 
 struct task {
@@ -79,6 +86,7 @@ struct plan {
     ARRAY(struct link) links; /* in order of `from` */
     size_t *first_link;       /* by task, and one more */
     ARRAY(struct segment) segments;
+    int64_t code_bytes[MAX_CODES]; /* of the programs that have the most */
     ARRAY(struct slots) slots;
     struct suspect suspect;
     uint32_t main_scheduler; /* the program whose -j a replay changes, or NO_PROGRAM */

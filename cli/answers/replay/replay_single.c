@@ -49,7 +49,7 @@ struct run {
     const struct replay_single *replay;
     const struct replay_options *options;
     struct progress *progress; /* by task */
-    int64_t *held_bytes;       /* by unit */
+    struct held *held;         /* by unit */
     int64_t *reached;          /* by unit: the priority of the last child that it started */
     struct queue *slots;       /* as the plan's */
     struct queue *pools;       /* as the build's */
@@ -63,6 +63,7 @@ struct run {
     double work_us; /* as `now_us`, but slower while the demand exceeds the cores */
     double demand;
     int64_t memory_bytes, peak_bytes;
+    uint32_t code_users[MAX_CODES];
 };
 
 static struct pace pace_of(const struct unit *unit, double recorded_cores)
@@ -184,10 +185,20 @@ static void make_ready(struct run *run, uint32_t id)
     }
 }
 
-static void hold_memory(struct run *run, uint32_t unit, int64_t bytes)
+static void hold_memory(struct run *run, uint32_t unit, struct held held)
 {
-    run->memory_bytes += bytes - run->held_bytes[unit];
-    run->held_bytes[unit] = bytes;
+    const int64_t *code_bytes = run->replay->plan.code_bytes;
+
+    run->memory_bytes += held.data_bytes - run->held[unit].data_bytes;
+    for (uint64_t changed = held.code ^ run->held[unit].code; changed; changed &= changed - 1) {
+        int code = __builtin_ctzll(changed);
+
+        if (held.code >> code & 1)
+            run->memory_bytes += run->code_users[code]++ == 0 ? code_bytes[code] : 0;
+        else
+            run->memory_bytes -= --run->code_users[code] == 0 ? code_bytes[code] : 0;
+    }
+    run->held[unit] = held;
 }
 
 static void leave_slot(struct run *run, const struct unit *unit, uint32_t id)
@@ -209,7 +220,7 @@ static void finish(struct run *run, uint32_t id)
 
     leave_slot(run, unit, id);
     if (id == unit_last_task(unit))
-        hold_memory(run, plan->tasks.items[id].unit, 0);
+        hold_memory(run, plan->tasks.items[id].unit, (struct held){0});
     if (id == unit_last_task(unit) && unit->pool != NO_JOB_POOL && !unit->background) {
         run->pools[unit->pool].taken--;
         *ARRAY_PUSH(&run->changed_pools) = unit->pool;
@@ -266,7 +277,7 @@ static void advance(struct run *run, uint32_t id)
         return;
     }
     const struct segment *segment = &plan->segments.items[task->first_segment + part];
-    hold_memory(run, task->unit, segment->rss_bytes);
+    hold_memory(run, task->unit, segment->held);
     begin_part(run, id, task->unit, segment->length_us);
 }
 
@@ -396,7 +407,7 @@ struct prediction replay_single_run(const struct replay_single *replay,
         .options = options,
         .progress = mem_alloc(plan->tasks.count, sizeof *run.progress),
         .reached = mem_alloc(plan->units.count, sizeof *run.reached),
-        .held_bytes = mem_alloc(plan->units.count, sizeof *run.held_bytes),
+        .held = mem_alloc(plan->units.count, sizeof *run.held),
     };
 
     open_queues(&run);
@@ -411,7 +422,7 @@ struct prediction replay_single_run(const struct replay_single *replay,
     heap_free(&run.computing);
     heap_free(&run.sleeping);
     free(run.progress);
-    free(run.held_bytes);
+    free(run.held);
     free(run.reached);
     return (struct prediction){options->jobs, llround(MIN_OF(run.now_us, LONGEST_US)),
                                plan->has_memory ? run.peak_bytes : UNMEASURED, options->cores};
