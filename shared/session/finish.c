@@ -15,8 +15,10 @@
 #include "shared/signal_safe/variables.h"
 #include "shared/tools/caches.h"
 #include "shared/tools/declared/declarations.h"
+#include "shared/tools/labels.h"
 #include "shared/tools/lone_root.h"
 #include "shared/tools/naming.h"
+#include "shared/tools/servers.h"
 #include "shared/trace/start_time.h"
 
 #include <stdlib.h>
@@ -154,6 +156,8 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
     if (wanted) {
         warn_of_lost_records(request, &facts, build);
         declarations_read(build, declarations_budget_us(build));
+        labels_read(build);
+        servers_warn(build);
         secrets_mask_build(build, request->environment);
         naming_name_programs(build);
         caches_mark(build);
