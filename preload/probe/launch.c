@@ -1,10 +1,13 @@
 #include "preload/probe/launch.h"
 
+#include "preload/probe/handover.h"
 #include "preload/probe/profiling.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
+#include "shared/signal_safe/bell.h"
 #include "shared/signal_safe/chars.h"
+#include "shared/signal_safe/roots.h"
 #include "shared/signal_safe/sys.h"
 
 #include <limits.h>
@@ -110,11 +113,25 @@ static int launch_by_descriptor(const struct launch *launch)
     return launch_inspected(launch, path, &executable);
 }
 
+/* A silent build tool may start children long before the next sample would find it. */
+static void alert_sampler(void)
+{
+    void *bell = bell_open(probe.ticket.journal);
+
+    bell_ring(bell);
+    bell_close(bell);
+}
+
 static int launch_by_path(const struct launch *launch, const char *path)
 {
     struct executable executable;
 
     executable_inspect(AT_FDCWD, path, &executable);
+    if (handover_of_launch(launch, path, &executable))
+        return 0;
+    if (probe_is_recording() && roots_need_stand_in(&executable) &&
+        roots_choose(path, launch->argv, launch->environment, false))
+        alert_sampler();
     return launch_inspected(launch, path, &executable);
 }
 

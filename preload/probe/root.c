@@ -1,5 +1,6 @@
 #include "preload/probe/root.h"
 
+#include "preload/probe/handover.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
@@ -106,6 +107,8 @@ bool root_begin(const char *path, char *const *argv, bool outermost, char ticket
     const char *tool = roots_choose(path, argv, environ, outermost);
     char stacks_path[PATH_MAX];
 
+    if (tool)
+        handover_of_self(path, argv);
     return tool && load_sampler() && find_library(STACKS_LIBRARY, stacks_path) &&
            root.sampler->begin(tool, stacks_path, ticket);
 }

@@ -89,14 +89,10 @@ def test_a_build_tool(box, tool, user, way):
             "preload": ("env", f"LD_PRELOAD={box.scratch}/lib/libproctrace.so"),
         }
         box.run(*prefix, *words[way], *command.split())
-        # Go exits by a system call of its own, which only a launcher can notice.
-        sees_end = (tool, way) != ("go", "preload")
-        if not sees_end:
-            box.run(*prefix, box.scratch / "bin/proctrace", "recover")
         (path,) = box.state.iterdir()
         trace = Trace(path)
         path.unlink()
-        assert trace.summary.get("exit_code") == (0 if sees_end else None)
+        assert trace.summary.get("exit_code") == 0
         if tool == "go":
             assert_warns(trace, "did not load the probe")
         else:
