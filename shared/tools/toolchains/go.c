@@ -10,11 +10,14 @@
 #include <string.h>
 
 #define WORK_FOLDER "/go-build"
+/* go asks each tool for its version, and this then stands in its label in place of a package. */
+#define VERSION_OPTION "-V=full"
 /* From this version of Go 1 on, the C files of a package are compiled side by side. */
 #define PARALLEL_CGO_VERSION 26
 
 enum {
-    MAX_FOLDER = 1 << 24
+    MAX_FOLDER = 1 << 24,
+    HASH_LENGTH = 64,
 };
 
 /* The programs of one stage of one package run one after the other. A product is numbered as the
@@ -127,10 +130,19 @@ static uint32_t find_folder(const struct program *program)
     return folder || !program->cwd ? folder : go_folder_of(program->cwd);
 }
 
-/* Whether it is a program that go has built, or has kept from an earlier build. */
+/* `go run` keeps what it has linked in a folder of its cache, named HASH-d. */
+static bool is_in_cache(const char *path)
+{
+    const char *end = path_base(path);
+
+    return end - path > HASH_LENGTH + 3 && chars_after(end - 3, "-d/") &&
+           strspn(end - 3 - HASH_LENGTH, "0123456789abcdef") == HASH_LENGTH;
+}
+
+/* Whether it is a program that go has built. */
 static bool is_product(const struct tool_call *call)
 {
-    return go_folder_of(call->path) || strstr(call->path, "-d/");
+    return go_folder_of(call->path) || is_in_cache(call->path);
 }
 
 static enum stage stage_of(const struct tool_call *call)
@@ -212,6 +224,12 @@ static void add_needs(struct run *run, uint32_t rule, const struct tool_call *ca
         need_vets(run, rule, child->package);
 }
 
+static void need_all_before(struct run *run, uint32_t rule)
+{
+    for (uint32_t earlier = 0; earlier < rule; earlier++)
+        rules_add_need(&run->rules, rule, earlier);
+}
+
 /* What tells it from the other runs of its tool for the same package. */
 static void add_detail(struct buffer *out, const struct tool_call *call)
 {
@@ -224,7 +242,7 @@ static void add_detail(struct buffer *out, const struct tool_call *call)
         buffer_add(out, " (symbols)");
     else if (tool_has_argument(call, "-dynimport"))
         buffer_add(out, " (imports)");
-    else if (strcmp(call->name, "asm") == 0 ||
+    else if ((strcmp(call->name, "asm") == 0 && last && *last != '-') ||
              (tool_has(call, TOOL_COMPILES_C) && tool_has_argument(call, "-c")))
         subject_add_file(out, last);
 }
@@ -247,8 +265,6 @@ static void set_label(struct run *run, const struct go_child *child, const struc
 /* Some children were not seen in time, and a test is not told its package. */
 static void complete_children(struct run *run)
 {
-    uint32_t linked = 0;
-
     for (uint32_t i = 0; i < run->count; i++) {
         struct go_child *child = &run->children[i];
         struct tool_call call = call_of(program_of(run, child));
@@ -256,11 +272,9 @@ static void complete_children(struct run *run)
 
         if (!child->folder)
             child->folder = find_folder(program_of(run, child));
-        if (!child->folder && is_product(&call))
-            child->folder = linked;
-        if (strcmp(call.name, "link") == 0)
-            linked = child->folder;
-        if (child->folder && child->package)
+        if (tool_has_argument(&call, VERSION_OPTION))
+            child->package = VERSION_OPTION;
+        else if (child->folder && child->package)
             map_put(&run->child_by_folder, child->folder, i);
         if (version && (version = chars_after(version, "go1.")))
             run->has_parallel_cgo = chars_take_number(&version) >= PARALLEL_CGO_VERSION;
@@ -297,9 +311,11 @@ static void declare_run(struct build *build, struct go_child *children, size_t c
     for (uint32_t i = 0; i < count; i++) {
         struct tool_call call = call_of(program_of(&run, &children[i]));
 
-        /* Without a folder, it only answers a question of go's, such as its version. */
+        /* Any other only answers a question of go's, such as what options it takes. */
         if (children[i].folder)
             add_needs(&run, i, &call);
+        else if (is_in_cache(call.path))
+            need_all_before(&run, i);
         if (children[i].package)
             set_label(&run, &children[i], &call);
     }
