@@ -28,9 +28,9 @@ const char *evidence_name(enum evidence evidence)
 
 uint32_t inference_parent_unit(const struct inference *inference, uint32_t unit)
 {
-    uint32_t program = inference->programs[unit].parent;
+    uint32_t program = steps_starter(inference->build, inference->steps, unit);
 
-    if (program >= unit)
+    if (program == NO_PROGRAM)
         return NO_PROGRAM;
 
     uint32_t step = inference->steps->of_program[program];
@@ -72,7 +72,8 @@ static struct parent *parent_of(struct inference *inference, uint32_t child)
         return parent;
     return add_parent(inference, unit,
                       is_root ||
-                          naming_is_shell(&inference->programs[inference->programs[child].parent]));
+                          steps_starts_in_sequence(build, inference->steps,
+                                                   steps_starter(build, inference->steps, child)));
 }
 
 /* A script may end with a scheduler that runs no step, as cmake ends with `ninja -t restat`. Its
