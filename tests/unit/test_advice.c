@@ -137,7 +137,7 @@ static void check_second_compile(const char *commands, const char *part)
 
 TEST(advice_on_a_second_compile_compares_the_commands)
 {
-    check_second_compile("cc -c a.c -o 1.o+cc -fPIC -c a.c -o 2.o", "share the object.");
+    check_second_compile("cc -c a.c -o 1.o+cc -fPIC -c a.c -o 2.o", "with -fPIC, and share");
     check_second_compile("cc -c a.c+cc -DTEST -c a.c", "differ in -DTEST");
     check_second_compile("clang -shared a.c b.c -lm>clang -cc1 a.c+clang -cc1 -pic-is-pie a.c",
                          "share the object.");

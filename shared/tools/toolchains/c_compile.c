@@ -124,5 +124,8 @@ const char *advice_for_second_compile(const struct build *build, const struct pr
     if (work_find_argument(&one, "CMakeFiles/"))
         return "Compile it once and share the object, with an OBJECT library. For a shared "
                "library, set its POSITION_INDEPENDENT_CODE.";
+    if (tool_has_argument(&one.driver_call, "-fPIC -fpic") !=
+        tool_has_argument(&other.driver_call, "-fPIC -fpic"))
+        return "Compile it once, with -fPIC, and share the object.";
     return "Compile it once and share the object.";
 }
