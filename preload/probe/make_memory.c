@@ -88,8 +88,10 @@ static void find_layout(void)
     if (!version || !make.children || !make.not_parallel || !make.remaking_makefiles)
         return;
     make.readable_pages = sys_map(REMEMBERED_PAGES * sizeof *make.readable_pages);
-    for (size_t i = 0; make.readable_pages && i < ARRAY_LEN(layouts); i++)
-        if (make_text_at(*version) && strcmp(*version, layouts[i].since) >= 0)
+
+    const char *release = make.readable_pages ? make_text_at(*version) : NULL;
+    for (size_t i = 0; release && i < ARRAY_LEN(layouts); i++)
+        if (strcmp(release, layouts[i].since) >= 0)
             make.layout = &layouts[i];
 }
 
