@@ -4,19 +4,24 @@
 #include "cli/input/load.h"
 #include "cli/output/destination.h"
 #include "cli/output/overwrite.h"
+#include "cli/spelling.h"
+#include "cli/support/message.h"
 #include "cli/symbols/symbolize.h"
+#include "shared/base/words.h"
 
 #include <string.h>
 
 enum {
     DEFAULT_ROWS = 10,
     SYMBOL_WARNINGS_SHOWN = 3,
+    STATUS_FOUND = 3,
 };
 
 enum {
     OPTION_FORMAT,
     OPTION_OUTPUT,
     OPTION_ROWS,
+    OPTION_FAIL_ON,
     OPTION_BINARY_PATH,
 };
 
@@ -25,6 +30,8 @@ static const struct option_spec options[] = {
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     [OPTION_ROWS] = {"rows", 'n', "N",
                      .help = "Rows in a text or Markdown table, or 'all' (default 10)"},
+    [OPTION_FAIL_ON] = {"fail-on", 0, "KIND,...",
+                        .help = "Exit with 3 if there is a finding of such a kind"},
     [OPTION_BINARY_PATH] = OPTION_SPEC_BINARY_PATH,
     {0},
 };
@@ -41,21 +48,76 @@ static bool parse_rows(const char *text, size_t *rows, struct error *err)
     return true;
 }
 
-static bool write_report(struct destination *destination, const struct build *build,
-                         const char *source, size_t rows, struct error *err)
+static bool check_kind(const char *typed, struct error *err)
+{
+    struct spelling spelling = {.typed = typed};
+    struct buffer kinds = {0};
+
+    for (const char *const *kind = finding_kinds; *kind; kind++)
+        if (strcmp(*kind, typed) == 0)
+            return true;
+    for (const char *const *kind = finding_kinds; *kind; kind++) {
+        spelling_consider(&spelling, *kind);
+        buffer_printf(&kinds, "%s%s", kinds.size > 0 ? ", " : "", *kind);
+    }
+    error_format(err, "--fail-on: '%s' is no kind of finding; %s %s%s", typed,
+                 spelling.nearest ? "did you mean" : "the kinds are",
+                 spelling.nearest ? spelling.nearest : kinds.data, spelling.nearest ? "?" : "");
+    buffer_free(&kinds);
+    return false;
+}
+
+/* `kinds` gets them as a list for words_listed. A misspelt one would let every build pass. */
+static bool parse_kinds(const char *text, struct buffer *kinds, struct error *err)
+{
+    for (const char *rest = text; rest;) {
+        size_t length = strcspn(rest += strspn(rest, " "), ","), start = kinds->size;
+
+        buffer_append(kinds, rest, length);
+        if (!check_kind(buffer_text(kinds) + start, err))
+            return false;
+        buffer_add_char(kinds, ' ');
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
+    return true;
+}
+
+static int judge(const struct report *report, const char *kinds, struct error *err)
+{
+    for (size_t i = 0; i < report->findings.list.count; i++) {
+        const struct finding *finding = &report->findings.list.items[i];
+
+        if (words_listed(finding->kind, kinds)) {
+            error_format(err, "%s: %s", finding->kind, finding->message);
+            return STATUS_FOUND;
+        }
+    }
+    for (const char *const *kind = finding_kinds; *kind && !report->build->has_reads; kind++)
+        if (words_listed(*kind, kinds) && finding_needs_reads(*kind))
+            message_print(
+                "warning: the trace does not have the files that were read, so it cannot show %s",
+                *kind);
+    return STATUS_OK;
+}
+
+static int write_report(struct destination *destination, const struct build *build,
+                        const char *source, size_t rows, const char *failing_kinds,
+                        struct error *err)
 {
     struct answer answer = {"proctrace report", .row_limit = rows};
     struct report report;
 
     if (!destination_begin_answer(destination, &answer, err))
-        return false;
+        return STATUS_FAILED;
     report_make(build, &report);
     report_add_stacks(&report);
     report_answer(&answer, &report, source);
 
-    bool written = destination_end_answer(destination, &answer, err);
+    int status = destination_end_answer(destination, &answer, err)
+                     ? judge(&report, failing_kinds, err)
+                     : STATUS_FAILED;
     report_free(&report);
-    return written;
+    return status;
 }
 
 static int run_report(const struct arguments *arguments, struct error *err)
@@ -65,20 +127,27 @@ static int run_report(const struct arguments *arguments, struct error *err)
     struct build build;
     const char *source;
     size_t rows;
+    struct buffer kinds = {0};
 
     if (!destination_choose(&destination, REPORT_FORMATS, values[OPTION_FORMAT],
                             values[OPTION_OUTPUT], err) ||
-        !parse_rows(values[OPTION_ROWS], &rows, err))
+        !parse_rows(values[OPTION_ROWS], &rows, err) ||
+        !parse_kinds(values[OPTION_FAIL_ON], &kinds, err)) {
+        buffer_free(&kinds);
         return STATUS_USAGE;
+    }
     build_init(&build);
 
     bool done = load_build(arguments->operands[0], &build, &source, err) &&
                 overwrite_check(destination.path, source, err);
     if (done && report_has_stacks(&build))
         symbolize_to_show(&build, values[OPTION_BINARY_PATH], SYMBOL_WARNINGS_SHOWN);
-    done = done && write_report(&destination, &build, source, rows, err);
+
+    int status = done ? write_report(&destination, &build, source, rows, buffer_text(&kinds), err)
+                      : STATUS_FAILED;
     build_free(&build);
-    return done ? STATUS_OK : STATUS_FAILED;
+    buffer_free(&kinds);
+    return status;
 }
 
 const struct command command_report = {
@@ -90,7 +159,8 @@ const struct command command_report = {
                "suffix of --output decides.\n\n" HELP_ON_TRACE,
     .examples = "proctrace report\n"
                 "proctrace report build.json -o build.html\n"
-                "proctrace report --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
+                "proctrace report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n"
+                "proctrace report --fail-on missing_dependency,stale_read,write_conflict",
     .options = options,
     .max_operands = 1,
     .run = run_report,

@@ -34,6 +34,20 @@ def edges(nodes: Sequence[Node]) -> set[tuple[str, str]]:
     return {(earlier, node.name) for node in nodes for earlier in node.after}
 
 
+def needed_edges(nodes: Sequence[Node]) -> set[tuple[str, str]]:
+    """Returns the edges that no chain of others stands in for."""
+    behind: dict[str, set[str]] = {}
+    for node in nodes:
+        behind[node.name] = set(node.after).union(*(behind[name] for name in node.after))
+    return {(earlier, node.name) for node in nodes for earlier in node.after
+            if not any(earlier in behind[other] for other in node.after)}
+
+
+def declared(node: Node, without: tuple[str, str] | None) -> str:
+    """Returns what a node's rule lists. Its command still uses the edge that is left out."""
+    return " ".join(name for name in node.after if (name, node.name) != without)
+
+
 def critical_path(nodes: Sequence[Node]) -> tuple[float, list[str]]:
     """Returns the seconds and the names of the longest chain, first to last."""
     best: dict[str, tuple[float, list[str]]] = {}
@@ -65,20 +79,23 @@ def commands(nodes: Sequence[Node]) -> dict[str, list[str]]:
     return result
 
 
-def write_ninja(nodes: Sequence[Node], folder: Path) -> None:
+def write_ninja(nodes: Sequence[Node], folder: Path,
+                without: tuple[str, str] | None = None) -> None:
     lines = ["rule run", "  command = $work", "  description = $out"]
     work = commands(nodes)
     for node in nodes:
-        lines += [f"build {node.name}: run {' '.join(node.after)}",
+        lines += [f"build {node.name}: run {declared(node, without)}",
                   f"  work = {' && '.join(work[node.name])}"]
     (folder / "build.ninja").write_text("\n".join(lines) + "\n")
 
 
-def write_makefile(nodes: Sequence[Node], folder: Path, split_lines: bool = False) -> None:
+def write_makefile(nodes: Sequence[Node], folder: Path, split_lines: bool = False,
+                   without: tuple[str, str] | None = None) -> None:
     """With `split_lines`, a rename is a line of its own, and so a second step."""
     lines = [f"all: {' '.join(node.name for node in nodes)}"]
     work = commands(nodes)
     joint = "\n\t@" if split_lines else " && "
     for node in nodes:
-        lines += [f"{node.name}: {' '.join(node.after)}", f"\t@{joint.join(work[node.name])}"]
+        lines += [f"{node.name}: {declared(node, without)}",
+                  f"\t@{joint.join(work[node.name])}"]
     (folder / "Makefile").write_text("\n".join(lines) + "\n")

@@ -68,6 +68,8 @@ bool program_only_sleeps(const struct program *program);
 /* The families. */
 void find_oom_kill(struct finding_context *context);
 void find_failed_steps(struct finding_context *context);
+/* After find_failed_steps, whose findings it may explain. */
+void find_races(struct finding_context *context);
 void find_machine_trouble(struct finding_context *context);
 void find_repeated_commands(struct finding_context *context);
 void find_sources_compiled_twice(struct finding_context *context);

@@ -10,8 +10,8 @@ struct finding {
     int64_t saving_us;   /* the wall time at stake; UNMEASURED if it is not about time */
     uint32_t step;       /* or NO_STEP */
     uint16_t invocation; /* in a merged build, the one that it is about */
-    bool is_failure;
-    bool is_unsure; /* its saving comes from a replay that cannot be trusted */
+    bool is_failure;     /* or a race, which makes some runs fail */
+    bool is_unsure;      /* its saving comes from a replay that cannot be trusted */
 };
 
 struct findings {

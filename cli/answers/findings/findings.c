@@ -12,6 +12,20 @@ enum {
     MOST_OF_A_KIND_MERGED = 5,
 };
 
+const char *const finding_kinds[] = {
+    "oom_kill",         "failed_step",    "missing_dependency",
+    "stale_read",       "write_conflict", "serial_phase",
+    "late_long_step",   "idle_cores",     "scheduler_overhead",
+    "repeated_command", "compiled_twice", "cpu_throttled",
+    "memory_pressure",  "io_bound",       "other_load",
+    "cpu_stolen",       "too_many_jobs",  NULL,
+};
+
+bool finding_needs_reads(const char *kind)
+{
+    return words_listed(kind, "missing_dependency stale_read write_conflict");
+}
+
 static bool goes_before(const struct finding *a, const struct finding *b)
 {
     return !b->is_failure && (a->is_failure || a->saving_us > b->saving_us);
@@ -34,6 +48,7 @@ static void examine(struct finding_context *context)
     /* Causes come before their symptoms, which they mark as explained. */
     find_oom_kill(context);
     find_failed_steps(context);
+    find_races(context);
     for (size_t i = 0; i < context->findings->list.count; i++)
         context->findings->list.items[i].is_failure = true;
     find_repeated_commands(context);

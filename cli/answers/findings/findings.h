@@ -5,5 +5,10 @@
 #include "cli/answers/findings/finding.h"
 #include "shared/graph/graph.h"
 
+/* Every kind, and then NULL. */
+extern const char *const finding_kinds[];
+
+/* Whether only a build that `has_reads` can get that kind. */
+bool finding_needs_reads(const char *kind);
 void findings_find(const struct graph *graph, struct findings *findings);
 void findings_free(struct findings *findings);
