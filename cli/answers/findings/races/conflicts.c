@@ -7,7 +7,6 @@
 /* Writes times reads, for a file that thousands of steps take turns at. */
 #define MAX_WORK_FOR_A_PLACE 2000000
 
-/* When a recipe read a place. */
 struct readings {
     ARRAY(struct use) list; /* by place and time, of the places that several recipes wrote */
     size_t first, end;      /* those of the place at hand */
@@ -70,7 +69,8 @@ static struct history history_of(const struct uses *uses, const struct readings 
 
     for (size_t i = readings->first; i < readings->end; i++) {
         const struct use *read = &readings->list.items[i];
-        bool is_before = read->time_us<first->time_us, is_after = read->time_us> second->time_us;
+        bool is_before = read->time_us < first->time_us;
+        bool is_after = read->time_us > second->time_us;
 
         /* Renaming a file counts as reading it. */
         if (recipes[read->program] == recipes[first->program]) {

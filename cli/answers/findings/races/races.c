@@ -200,7 +200,7 @@ static void add_read_advice(struct teller *teller, const struct group *group)
                                      place_of_target(teller, race, needed) == NO_PLACE});
     buffer_add(text, ".");
     if (root && strcmp(folder, root) != 0)
-        buffer_printf(text, " Those names are as seen from %s.", short_path(teller, folder));
+        buffer_printf(text, " Those names are relative to %s.", short_path(teller, folder));
     if (group->target_count > MOST_TARGETS_NAMED)
         buffer_printf(text, " %u targets in all need it.", group->target_count);
 }
@@ -241,7 +241,7 @@ static void explain_failed_step(struct findings *findings)
     for (size_t i = 0; i + 1 < findings->list.count; i++) {
         if (items[i].step != race.step || strcmp(items[i].kind, "failed_step") != 0)
             continue;
-        items[i].advice = "Cure the race above first, as the command may well work alone.";
+        items[i].advice = "Cure the race above first: the command may well work alone.";
         memmove(&items[i + 1], &items[i], (findings->list.count - 1 - i) * sizeof *items);
         items[i] = race;
         return;
