@@ -1,8 +1,11 @@
-/* proctrace whatif: predicts a build's time and memory with other jobs and cores. */
+/* proctrace whatif: predicts a build's time and memory with other jobs and cores, or after an edit.
+ */
+#include "cli/answers/rebuild/touch.h"
 #include "cli/answers/replay/whatif_answer.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/input/load.h"
+#include "cli/input/named_files.h"
 #include "cli/output/destination.h"
 #include "cli/output/overwrite.h"
 #include "shared/base/units.h"
@@ -16,6 +19,7 @@ enum {
     OPTION_JOBS,
     OPTION_CORES,
     OPTION_MEMORY,
+    OPTION_TOUCH,
     OPTION_FORMAT,
     OPTION_OUTPUT,
 };
@@ -38,6 +42,8 @@ static const struct option_spec options[] = {
     [OPTION_MEMORY] = {"memory", 0, "SIZE",
                        .help = "Find the best -j that fits in this many bytes. K, M, G and T "
                                "are powers of 1024: 8G, 512M"},
+    [OPTION_TOUCH] = {"touch", 0, "FILE,...",
+                      .help = "Predict what a change to these files would run again"},
     [OPTION_FORMAT] = OPTION_SPEC_REPORT_FORMATS,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     {0},
@@ -125,6 +131,58 @@ static bool write_whatif(const struct build *build, const char *path,
     return done;
 }
 
+/* `names` is cut up at its commas. `unused` gets those of files that the build did not use. */
+static bool find_touched(const struct build *build, char *names, bool *touched, const char **unused,
+                         size_t *unused_count, struct error *err)
+{
+    for (const char *name; (name = strsep(&names, ","));) {
+        size_t count;
+
+        if (!*name)
+            return error_set(err, "--touch needs files, like src/log.h or a.c,b.c");
+        if (!named_files_find(build, name, touched, &count, err))
+            return false;
+        if (count == 0)
+            unused[(*unused_count)++] = name;
+    }
+    return true;
+}
+
+static bool write_touch(const struct build *build, const char *path, const char *list,
+                        struct destination *destination, struct error *err)
+{
+    if (!build->has_reads || build->programs.count == 0)
+        return error_set(err,
+                         "'%s' does not have every file that was read, which --touch needs: record "
+                         "the build again",
+                         path);
+
+    struct answer answer = {"proctrace whatif", .row_limit = SIZE_MAX};
+    char *names = mem_strdup(list);
+    bool *touched = mem_alloc(build->files.count, sizeof *touched);
+    const char **unused = mem_alloc(strlen(list), sizeof *unused);
+    size_t unused_count = 0;
+    bool done = find_touched(build, names, touched, unused, &unused_count, err) &&
+                destination_begin_answer(destination, &answer, err);
+
+    if (done) {
+        struct graph graph;
+        struct recipes recipes;
+
+        graph_make(build, &graph);
+        recipes_find(&graph, &recipes);
+        recipes_add_feeds(&recipes);
+        touch_answer(&answer, &recipes, touched, unused, unused_count);
+        done = destination_end_answer(destination, &answer, err);
+        recipes_free(&recipes);
+        graph_free(&graph);
+    }
+    free(unused);
+    free(touched);
+    free(names);
+    return done;
+}
+
 static int run_whatif(const struct arguments *arguments, struct error *err)
 {
     const char *const *values = arguments->values;
@@ -141,11 +199,16 @@ static int run_whatif(const struct arguments *arguments, struct error *err)
         !destination_choose(&destination, REPORT_FORMATS, values[OPTION_FORMAT],
                             values[OPTION_OUTPUT], err))
         return STATUS_USAGE;
+    if (values[OPTION_TOUCH] &&
+        (values[OPTION_JOBS] || values[OPTION_CORES] || values[OPTION_MEMORY]))
+        return usage_error(err, "--touch cannot be combined with --jobs, --cores or --memory");
 
     build_init(&build);
-    bool done = load_build(arguments->operands[0], &build, &path, err) &&
-                overwrite_check(destination.path, path, err) &&
-                write_whatif(&build, path, &request, &destination, err);
+    bool done =
+        load_build(arguments->operands[0], &build, &path, err) &&
+        overwrite_check(destination.path, path, err) &&
+        (values[OPTION_TOUCH] ? write_touch(&build, path, values[OPTION_TOUCH], &destination, err)
+                              : write_whatif(&build, path, &request, &destination, err));
     build_free(&build);
     return done ? STATUS_OK : STATUS_FAILED;
 }
@@ -156,10 +219,13 @@ const struct command command_whatif = {
     .summary = "Predict time and memory with another -j or more cores",
     .details = "It replays the steps of one recording, made at any -j. With both --memory and "
                "--jobs, the best is chosen among those counts. If the predictions cannot be "
-               "trusted, it says why and names no best.\n\n" HELP_ON_TRACE,
+               "trusted, it says why and names no best.\n\n"
+               "With --touch it takes a full build, and lists the steps that a change would run "
+               "again.\n\n" HELP_ON_TRACE,
     .examples = "proctrace whatif\n"
                 "proctrace whatif --cores 16 --memory 8G\n"
                 "proctrace whatif --cores 2,4,8\n"
+                "proctrace whatif --touch include/log.h\n"
                 "proctrace whatif build.json --jobs 4,8,12 --format json",
     .options = options,
     .max_operands = 1,

@@ -1,5 +1,6 @@
 #include "cli/render/summary.h"
 
+#include "cli/answers/rebuild/cause_words.h"
 #include "cli/answers/report/headline.h"
 #include "cli/render/document/document.h"
 #include "shared/base/ranking.h"
@@ -45,6 +46,24 @@ static void put_totals(struct summary *summary)
     buffer_truncate(&summary->text, 0);
 }
 
+static void put_cause(struct summary *summary)
+{
+    const struct causes *causes = &summary->report->causes;
+    const struct cause *cause = report_leading_cause(summary->report);
+    struct buffer words = {0};
+
+    if (!cause)
+        return;
+    cause_add_summary(&words, causes, cause);
+    text_add_printable(&summary->text, words.data);
+    headline_add_if_room(&summary->text, SIZE_MAX, "%s", steps_counted(cause->step_count).text);
+    if (causes->list.count > 1)
+        headline_add_if_room(&summary->text, SIZE_MAX, "%zu more in proctrace why",
+                             causes->list.count - 1);
+    put_wrapped(summary, INDENT "why     ", 2);
+    buffer_free(&words);
+}
+
 static void add_longest(struct buffer *out, const struct report *report, size_t width)
 {
     const struct step *steps = report->graph.steps.items;
@@ -75,6 +94,7 @@ static void put_headline(struct summary *summary)
         headline_add_cores, headline_add_memory, add_longest, headline_add_path};
 
     put_totals(summary);
+    put_cause(summary);
     for (size_t i = 0; i < ARRAY_LEN(lines); i++) {
         /* With one step, the path would repeat the line before it. */
         if (lines[i] != headline_add_path || summary->report->graph.steps.count > 1)

@@ -72,6 +72,11 @@ static bool keeps_as_cache(const struct program *program, const char *path)
     return is_in_own_folder(path, call.name);
 }
 
+bool caches_hold(const struct program *program, const char *path)
+{
+    return may_be_cache(path) && keeps_as_cache(program, path);
+}
+
 void caches_mark(struct build *build)
 {
     struct file *files = build->files.items;

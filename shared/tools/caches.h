@@ -7,5 +7,7 @@
 
 #include "shared/model/build.h"
 
+/* Whether the path is where that program keeps a cache. */
+bool caches_hold(const struct program *program, const char *path);
 /* Sets every file's `is_cache`. */
 void caches_mark(struct build *build);

@@ -10,7 +10,18 @@ void report_make(const struct build *build, struct report *report)
     *report = (struct report){.build = build, .totals = totals_of(build)};
     graph_make(build, &report->graph);
     findings_find(&report->graph, &report->findings);
+    causes_find_if_rebuilt(&report->graph, &report->causes);
     program_totals_find(build, &report->graph.steps, &report->programs);
+}
+
+const struct cause *report_leading_cause(const struct report *report)
+{
+    const struct causes *causes = &report->causes;
+
+    for (size_t i = 0; recipes_are_incremental(&causes->recipes) && i < causes->list.count; i++)
+        if (causes->list.items[i].reason != REASON_UNKNOWN)
+            return &causes->list.items[i];
+    return NULL;
 }
 
 bool report_has_stacks(const struct build *build)
@@ -60,6 +71,7 @@ void report_free(struct report *report)
     free(report->hot_functions.items);
     free(report->allocators.items);
     findings_free(&report->findings);
+    causes_free(&report->causes);
     graph_free(&report->graph);
     free(report->programs.items);
     pool_free(&report->programs.names);

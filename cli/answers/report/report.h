@@ -3,6 +3,7 @@
 
 #include "cli/answers/answer.h"
 #include "cli/answers/findings/findings.h"
+#include "cli/answers/rebuild/causes.h"
 #include "cli/answers/report/program_totals.h"
 #include "cli/answers/report/report_functions.h"
 #include "cli/answers/totals.h"
@@ -13,6 +14,7 @@ struct report {
     struct totals totals;
     struct graph graph;
     struct findings findings;
+    struct causes causes;
     struct program_totals programs;
     /* Empty until report_add_stacks. */
     struct call_tree call_trees[PROFILE_MEASURE_COUNT];
@@ -23,6 +25,8 @@ struct report {
 
 /* The build must outlive the report. */
 void report_make(const struct build *build, struct report *report);
+/* The costliest cause that is known, if the build was incremental; else NULL. */
+const struct cause *report_leading_cause(const struct report *report);
 /* Whether any call stack was sampled. */
 bool report_has_stacks(const struct build *build);
 /* Adds what the call stacks show. Symbolize the build first. */
