@@ -80,6 +80,18 @@ static const char *take_value(const char *option, struct words *rest)
     return option[2] ? option + 2 : words_take(rest);
 }
 
+const char *driver_take_search_folder(struct tool_call *call)
+{
+    for (const char *word;
+         call->tool->style == STYLE_COMPILER && (word = words_take(&call->arguments));) {
+        if (chars_after(word, "-I"))
+            return take_value(word, &call->arguments);
+        if (words_listed(word, "-isystem -iquote -idirafter"))
+            return words_take(&call->arguments);
+    }
+    return NULL;
+}
+
 void driver_find_files(struct words command, struct driver_files *files)
 {
     const char *language = NULL;

@@ -14,6 +14,10 @@ bool driver_is_pass(const struct program *program);
 /* False if it stops after preprocessing, or does nothing. */
 bool driver_compiles(struct words command);
 
+/* Takes the arguments of a compiler or one of its passes up to the next folder in which it looks
+ * for headers, and returns that; NULL if there is none. */
+const char *driver_take_search_folder(struct tool_call *call);
+
 struct driver_files {
     ARRAY(const char *) sources; /* each is one of the command's own words */
     const char *output;          /* NULL unless the command names it */

@@ -4,6 +4,7 @@ scripts/check-races does the same with many random graphs, and with real project
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -52,6 +53,13 @@ def test_a_step_fails_for_want_of_a_file(box, use, words):
                                                                      "failed_step"]
 
 
+def test_the_folder_of_a_header_is_not_there_yet(box):
+    box.write("use.c", '#include <sys/types.h>\n#include "net/types.h"\n')
+    trace = make(box, "all: inc/net/types.h use.o\nuse.o: ; exec 3>turn1; cc -Iinc -c use.c\n"
+                      "inc/net/types.h: ; cat turn1; mkdir -p $(@D); echo >$@", "-j2", status=2)
+    assert "`use.o: inc/net/types.h`" in only_race(box, trace, "missing_dependency")
+
+
 def test_a_header_that_was_found_elsewhere_is_not_blamed(box):
     box.write("use.c", '#include "gen.h"\nsyntax error\n')
     box.write("inc/gen.h", "")
@@ -92,6 +100,18 @@ def test_a_stale_read(box, rewrite):
     text = only_race(box, make(box, rules, "-B"), "stale_read")
     assert (box.dir / "use").read_text() == "1\n"
     assert "read gen.h before" in text and "`use: gen.h`" in text
+
+
+def test_a_tool_runs_before_it_is_rebuilt(box):
+    shutil.copy(shutil.which("uname"), box.dir / "tool")
+    trace = make(box, "all: use tool\nuse: ; ./tool\ntool: ; cp /bin/sh $@", "-B")
+    assert "`use: tool`" in only_race(box, trace, "stale_read")
+
+
+def test_a_tool_that_starts_steps_may_write_too(box):
+    box.write("meson", "#!/bin/sh\nuname; echo >gen.h\n", executable=True)
+    trace = make(box, "all: gen.h use\ngen.h: ; true; ./meson --internal exe\nuse: ; cat gen.h")
+    assert "`use: gen.h`" in only_race(box, trace, "missing_dependency")
 
 
 @pytest.mark.parametrize("first, second, words", [

@@ -1,6 +1,7 @@
 /* Steps that failed for want of a file that another step wrote later. */
 #include "cli/answers/findings/races/uses.h"
 #include "shared/base/path.h"
+#include "shared/tools/driver_command.h"
 
 #include <string.h>
 
@@ -20,8 +21,9 @@ static bool was_forgiven(const struct uses *uses, const struct step *step)
            (program_has_trait(scheduler, TOOL_SCHEDULES) || !uses->context->failed);
 }
 
+/* What a program looked for last is what it failed on, and so is no cache. */
 static bool add_if_written_later(struct uses *uses, uint32_t program, const char *path,
-                                 enum race_kind kind)
+                                 enum race_kind kind, bool is_last_look)
 {
     uint32_t index = uses_place_at(uses, path);
 
@@ -48,20 +50,48 @@ static bool add_if_written_later(struct uses *uses, uint32_t program, const char
                         order_between(&uses->search, program, uses->writes.items[at].program)};
     if (race.order.kind == ORDER_FIXED || race.order.scheduler == NO_PROGRAM ||
         (kind == RACE_NAMED && race.other.time_us < race.own.time_us) ||
-        uses_may_be_private(uses, &race.other, program))
+        (!is_last_look && uses_may_be_private(uses, &race.other, program)))
         return false;
     *ARRAY_PUSH(&uses->races) = race;
     return true;
 }
 
+/* A compiler does not look in a folder that is not there yet. So a miss of /usr/include/net/gen.h
+ * also stands for net/gen.h in each folder that the command names. */
+static bool examine_folders(struct uses *uses, uint32_t program, const char *miss)
+{
+    struct tool_call call = tool_of_program(&uses->programs[program]);
+    struct buffer folder = {0}, path = {0};
+    bool found = false;
+
+    for (const char *word; !found && (word = driver_take_search_folder(&call));) {
+        path_resolve(&folder, uses->programs[program].cwd, word);
+        for (const char *end = strchr(miss, '/'); end && !found; end = strchr(end + 1, '/')) {
+            path_resolve(&path, buffer_text(&folder), end + 1);
+            found = add_if_written_later(uses, program, buffer_text(&path), RACE_MISSED, false);
+        }
+    }
+    buffer_free(&folder);
+    buffer_free(&path);
+    return found;
+}
+
 static bool examine_misses(struct uses *uses, uint32_t program)
 {
     const struct build *build = uses->context->build;
+    const char *last_name = "";
     bool found = false;
 
     FOR_EACH_MISS (miss, build, &uses->programs[program])
-        found |=
-            add_if_written_later(uses, program, build->files.items[miss.file].path, RACE_MISSED);
+        found |= add_if_written_later(uses, program, build->files.items[miss.file].path,
+                                      RACE_MISSED, miss.left == 0);
+    FOR_EACH_MISS (miss, build, &uses->programs[program]) {
+        const char *path = build->files.items[miss.file].path;
+
+        if (!found && strcmp(path_base(path), last_name) != 0)
+            found = examine_folders(uses, program, path);
+        last_name = path_base(path);
+    }
     return found;
 }
 
@@ -72,7 +102,7 @@ static bool examine_words(struct uses *uses, uint32_t program, struct words word
 
     for (const char *word; !found && (word = words_take(&words));) {
         path_resolve(&path, uses->programs[program].cwd, word);
-        found = add_if_written_later(uses, program, buffer_text(&path), RACE_NAMED);
+        found = add_if_written_later(uses, program, buffer_text(&path), RACE_NAMED, false);
     }
     buffer_free(&path);
     return found;

@@ -81,7 +81,7 @@ static void add_to_group(struct teller *teller, const struct race *race)
     struct group *group = &teller->groups.items[index];
     const char *target = target_of(teller, race, 0);
     group->step_count +=
-        is_new(teller, index, "step", teller->context->steps->of_program[race->own.program]);
+        is_new(teller, index, "step", teller->uses->step_of_program[race->own.program]);
     group->place_count += is_new(teller, index, "place", race->own.place);
     if (target && is_new(teller, index, "target", hash_text(0, target)) &&
         group->target_count++ < MOST_TARGETS_NAMED)
@@ -109,7 +109,11 @@ static const char *name_of(struct teller *teller, uint32_t index)
         return step->name;
     if (naming_is_shell(program) || program_only_sleeps(program))
         return pool_printf(pool, "the command for %s", target);
-    return pool_printf(pool, "%s (for %s)", program->name, target);
+
+    const char *subject = strrchr(program->name, ' ');
+    return subject && strcmp(subject + 1, target) == 0
+               ? program->name
+               : pool_printf(pool, "%s (for %s)", program->name, target);
 }
 
 static void add_message(struct teller *teller, const struct group *group)
@@ -252,7 +256,7 @@ static void add_finding(struct teller *teller, const struct group *group, size_t
 {
     struct finding_context *context = teller->context;
     const struct race *race = group->race;
-    uint32_t step = context->steps->of_program[race->own.program];
+    uint32_t step = teller->uses->step_of_program[race->own.program];
     bool was_explained = context->explained[step];
 
     buffer_truncate(&teller->text, 0);

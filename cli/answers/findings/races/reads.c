@@ -134,18 +134,25 @@ static void examine_output_read(struct finder *finder, const struct use *read)
         add_if_stale(uses, read, next);
 }
 
+static void examine_source_read(struct uses *uses, uint32_t program, uint32_t file, uint32_t place)
+{
+    struct use read = {uses->programs[program].start_us, program, file, .place = place};
+
+    if (may_race(uses, &read) && uses->places.items[place].had_source)
+        add_if_stale(uses, &read, uses_write_after(uses, place, read.time_us));
+}
+
+/* A program's own file is not among its reads. */
 static void examine_source_reads(struct uses *uses, uint32_t program)
 {
     const struct build *build = uses->context->build;
+    const char *exe = uses->programs[program].exe;
 
-    FOR_EACH_READ (source, build, &uses->programs[program]) {
-        struct use read = {uses->programs[program].start_us, program, source.file,
-                           .place = uses->place_of_file[source.file]};
-
-        if (read.place != NO_PLACE && !build->files.items[read.file].is_output &&
-            may_race(uses, &read))
-            add_if_stale(uses, &read, uses->places.items[read.place].first_write);
-    }
+    FOR_EACH_READ (read, build, &uses->programs[program])
+        if (uses->place_of_file[read.file] != NO_PLACE && !build->files.items[read.file].is_output)
+            examine_source_read(uses, program, read.file, uses->place_of_file[read.file]);
+    if (exe)
+        examine_source_read(uses, program, NO_FILE, uses_place_at(uses, exe));
 }
 
 void races_find_reads(struct uses *uses)

@@ -14,14 +14,27 @@ static uint64_t hash_text(const char *text)
 
 const struct step *uses_step_of(const struct uses *uses, uint32_t program)
 {
-    const struct steps *steps = uses->context->steps;
-
-    return &steps->items[steps->of_program[program]];
+    return &uses->context->steps->items[uses->step_of_program[program]];
 }
 
 static const char *target_of(const struct uses *uses, uint32_t program)
 {
     return order_target_name(uses->context->graph, uses_step_of(uses, program)->first);
+}
+
+static void find_steps(struct uses *uses)
+{
+    const uint32_t *own = uses->context->steps->of_program;
+    size_t count = uses->context->build->programs.count;
+
+    uses->step_of_program = mem_alloc(count, sizeof *uses->step_of_program);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t parent = uses->programs[i].parent;
+        bool is_script = own[i] == NO_STEP && parent < i &&
+                         program_has_trait(&uses->programs[i], TOOL_IN_SEQUENCE);
+
+        uses->step_of_program[i] = own[is_script ? parent : i];
+    }
 }
 
 /* Configure's checks do not count. Nor does a server that outlives its step, as it works for
@@ -35,7 +48,7 @@ static void find_recipes(struct uses *uses)
 
     uses->recipe_of_program = mem_alloc(count, sizeof *uses->recipe_of_program);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t step = context->steps->of_program[i], parent = uses->programs[i].parent;
+        uint32_t step = uses->step_of_program[i], parent = uses->programs[i].parent;
 
         is_served[i] =
             (parent < i && is_served[parent]) ||
@@ -237,6 +250,7 @@ void uses_open(struct uses *uses, const struct finding_context *context)
 {
     *uses =
         (struct uses){context, context->build->programs.items, .search = {.graph = context->graph}};
+    find_steps(uses);
     find_recipes(uses);
     find_places(uses);
     find_writes(uses);
@@ -250,6 +264,7 @@ void uses_close(struct uses *uses)
     free(uses->places.items);
     free(uses->writes.items);
     free(uses->place_of_file);
+    free(uses->step_of_program);
     free(uses->recipe_of_program);
     map_free(&uses->place_by_path);
     map_free(&uses->written);

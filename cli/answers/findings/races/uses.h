@@ -48,6 +48,8 @@ struct uses {
     ARRAY(struct place) places;
     ARRAY(struct use) writes; /* each place's together, in order of time */
     uint32_t *place_of_file;
+    uint32_t
+        *step_of_program; /* a tool like `meson --internal exe` counts for the step around it */
     uint32_t *recipe_of_program; /* NO_STEP for a program whose files do not count */
     struct map place_by_path;
     struct map written; /* has each recipe and place that it wrote */
