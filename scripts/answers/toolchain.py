@@ -90,6 +90,13 @@ class Run:
             todo += [by_id[number] for number in new]
         return earlier["id"] in reached
 
+    def expect_partial(self, is_partial: bool, remedy: str = "") -> Iterator[str]:
+        """The totals are partial, with one warning that names the remedy, or neither."""
+        warnings = [warning for warning in self.report["warnings"] if "partial" in warning]
+        if (self.report["partial"], [remedy in text for text in warnings]) != (
+                is_partial, [True] * is_partial):
+            yield f"partial is {self.report['partial']}, with the warnings {warnings}"
+
     @staticmethod
     def compare_time(step: Step, seconds: float, slack_s: float = 0.05) -> Iterator[str]:
         """`seconds` is what the tool says, which includes its own time to start the step."""
@@ -115,6 +122,8 @@ class Toolchain:
     stop: Callable[[Site], None] = nothing
     # Traced with LD_PRELOAD alone, and not by the launcher. The run under strace never is.
     automatic: bool = False
+    # Its sandboxes have pid namespaces, so programs are compared with strace's by name alone.
+    has_own_pids: bool = False
     # The share of strace's programs that the trace must have. Polling misses short ones.
     least_programs: float = 1.0
     # The share of the CPU time that the steps must hold, unless the report places the rest.

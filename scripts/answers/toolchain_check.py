@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from answers.toolchain import Run, Site, Toolchain
+from answers.toolchain import Run, Site, Toolchain, nothing
 from harness import strace
 from harness.product import LAUNCHER, LIBRARY, PROCTRACE
 from harness.trace import Trace
@@ -65,10 +65,21 @@ def build_under_strace(row: Toolchain, site: Site, output: Path) -> tuple[list[s
             execs = strace.successful_execs(log)[1:]  # the first is the launcher
         finally:
             row.stop(site)
+            process.kill()
     return execs, Trace(output)
 
 
 def compare_with_strace(row: Toolchain, execs: list[strace.Exec], trace: Trace) -> list[str]:
+    # A server that was already running is not under strace, and nor are its jobs.
+    orphans = [item for item in trace.slices if item.get("orphan") and item["seen"] == "probe"]
+    if row.stop is not nothing:
+        for orphan in orphans:
+            execs += [(item["pid"], item.program) for item in (orphan, *trace.descendants(orphan))
+                      if not item.forked]
+    if row.has_own_pids:
+        names = Counter(name for _, name in execs)
+        names.subtract(item.program for item in trace.programs)
+        return [f"strace has {count:+} of {name}" for name, count in names.items() if count]
     if row.least_programs == 1:
         return strace.differences(execs, trace)
     # Polling sees the file that a process runs, and not the link or script given to exec.

@@ -312,10 +312,8 @@ static const char *place_of(const struct namer *namer, const struct step *step)
     if (placed->label)
         return placed->label;
 
-    struct buffer portable = {0};
-    bool lasts = portable_add_path(&portable, &(struct origin){0}, path_base(placed->cwd));
-    buffer_free(&portable);
-    return lasts && *path_base(placed->cwd) ? path_base(placed->cwd) : NULL;
+    const char *folder = path_base(placed->cwd);
+    return *folder && portable_random_prefix(folder, strlen(folder)) == 0 ? folder : NULL;
 }
 
 static bool name_by_title(struct namer *namer, struct step *step, const char *product)

@@ -47,27 +47,46 @@ static int is_word_letter(int letter)
     return islower(letter) || letter == '_';
 }
 
-/* Appends a random name's prefix and returns what follows the name; else returns `name`. */
-static const char *take_random(struct buffer *out, const char *name, const char *end,
-                               unsigned clues)
+/* The kind of random name that `name` starts with, or NULL. `rest` gets what follows it. */
+static const struct random_name *find_random(const char *name, const char *end, unsigned clues,
+                                             const char **rest)
 {
     for (const struct random_name *kind = random_names; kind->prefix; kind++) {
         if (*name != *kind->prefix || !starts_with(name, end, kind->prefix))
             continue;
 
         const char *random = name + strlen(kind->prefix);
-        const char *rest = skip(random, end, is_random_letter);
-        bool is_jumbled =
-            rest == end && skip(skip(random, end, is_word_letter), end, isdigit) < end;
+        *rest = skip(random, end, is_random_letter);
 
-        if (rest - random >= kind->shortest && rest - random <= kind->longest &&
-            (kind->clues & (clues | CLUE_ANY | (is_jumbled ? CLUE_JUMBLED : 0)))) {
-            buffer_add(out, kind->prefix);
-            buffer_add_char(out, '*');
-            return rest;
-        }
+        bool is_jumbled =
+            *rest == end && skip(skip(random, end, is_word_letter), end, isdigit) < end;
+        if (*rest - random >= kind->shortest && *rest - random <= kind->longest &&
+            (kind->clues & (clues | CLUE_ANY | (is_jumbled ? CLUE_JUMBLED : 0))))
+            return kind;
     }
-    return name;
+    return NULL;
+}
+
+size_t portable_random_prefix(const char *name, size_t length)
+{
+    const char *rest = NULL;
+    const struct random_name *kind = find_random(name, name + length, 0, &rest);
+
+    return kind ? strlen(kind->prefix) : 0;
+}
+
+/* Appends a random name's prefix and returns what follows the name; else returns `name`. */
+static const char *take_random(struct buffer *out, const char *name, const char *end,
+                               unsigned clues)
+{
+    const char *rest = NULL;
+    const struct random_name *kind = find_random(name, end, clues, &rest);
+
+    if (!kind)
+        return name;
+    buffer_add(out, kind->prefix);
+    buffer_add_char(out, '*');
+    return rest;
 }
 
 /* A short number needs a telling prefix: in a container, foo7.o may be made by process 7. */

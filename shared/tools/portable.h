@@ -16,6 +16,8 @@ struct origin {
 
 /* What follows the build folder and its slash; NULL if the path is not in it. */
 const char *portable_inside(const struct origin *origin, const char *path);
+/* The length of what comes before the random letters of a name such as cmTC_fe7df; else 0. */
+size_t portable_random_prefix(const char *name, size_t length);
 /* Appends an absolute path: relative to the build folder, or else its last part. Returns false if
  * it names a temporary file. */
 bool portable_add_path(struct buffer *out, const struct origin *origin, const char *path);

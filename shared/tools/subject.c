@@ -2,6 +2,7 @@
 
 #include "shared/base/path.h"
 #include "shared/signal_safe/source_names.h"
+#include "shared/tools/portable.h"
 #include "shared/tools/tool_table.h"
 
 #include <ctype.h>
@@ -95,7 +96,12 @@ static bool add_last_part(struct buffer *out, const char *path, size_t length)
         return false;
     if (ends_in_hash(base, length, CARGO_HASH_LENGTH))
         length -= CARGO_HASH_LENGTH + 1;
-    return add_part(out, base, length);
+
+    size_t prefix_length = portable_random_prefix(base, length);
+    if (!add_part(out, base, prefix_length > 0 ? prefix_length : length))
+        return false;
+    buffer_add(out, prefix_length > 0 ? "*" : "");
+    return true;
 }
 
 bool subject_add_file(struct buffer *out, const char *path)

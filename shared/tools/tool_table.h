@@ -36,7 +36,8 @@ struct toolchain {
     bool (*find_script)(struct tool_call call, struct tool_call *script);
     /* For a scheduler: appends the title of one of its steps, which is its name and its key. */
     enum title (*add_title)(struct buffer *out, const struct job *job);
-    /* For a scheduler: gives its children labels from its files, when the trace is written. */
+    /* For a scheduler: labels its children from its files, when the trace is written. It may also
+     * declare their order. */
     void (*label_children)(struct build *build, const struct program *scheduler,
                            const uint32_t *children, size_t count, struct reading *reading);
 };

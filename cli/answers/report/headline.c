@@ -122,7 +122,7 @@ void headline_add_totals(struct buffer *out, const struct report *report, size_t
         buffer_printf(out, ", %s active", units_duration(totals->active_us).text);
     buffer_printf(out, FACT_SEPARATOR "%s CPU" FACT_SEPARATOR, units_duration(totals->cpu_us).text);
     headline_add_busy_cores(out, report);
-    buffer_add(out, " cores busy");
+    buffer_add(out, build->host.cores == 1 ? " core busy" : " cores busy");
     if (totals->peak_memory_bytes >= 0)
         buffer_printf(out, FACT_SEPARATOR "peak %s%s", units_size(totals->peak_memory_bytes).text,
                       build->host_count > 1 ? " on one host" : "");

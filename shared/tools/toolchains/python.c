@@ -81,15 +81,13 @@ static unsigned traits_of(struct tool_call call, unsigned traits)
 static void add_project(struct buffer *out, const char *folder)
 {
     const char *base = path_base(folder), *hash = strrchr(base, '_');
-    struct buffer portable = {0};
 
     if (hash && strlen(hash + 1) == PIP_HASH_LENGTH) {
         buffer_add_char(out, ' ');
         subject_add_text(out, base, (size_t)(hash - base));
-    } else if (portable_add_path(&portable, &(struct origin){0}, base)) {
+    } else if (portable_random_prefix(base, strlen(base)) == 0) {
         subject_add_file(out, base);
     }
-    buffer_free(&portable);
 }
 
 /* tox and nox run each environment's own copy of a program. */
