@@ -5,5 +5,5 @@
 #include "shared/sampling/watched.h"
 
 /* Does nothing for another program. Its arguments and its variables each lie end to end. */
-void action_write(const struct poll_writer *writer, struct record_process subject,
-                  struct span arguments, struct span variables);
+void action_write(struct poll_writer *writer, struct record_process subject, struct span arguments,
+                  struct span variables);

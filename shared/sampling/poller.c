@@ -23,6 +23,7 @@
 #define READING_GAP_SHARE 8
 /* It is at work if it ran for this share of the time since the last round. */
 #define WORKING_SHARE 4
+#define YOUNG_FORK_NS (20 * NS_PER_MS)
 /* How long an exec that was announced may take. */
 #define ALERT_NS (50 * NS_PER_MS)
 
@@ -86,13 +87,13 @@ static void watch(struct poller *poller, const struct process_stat *stat, struct
 }
 
 /* An orphan is known by the journal's path in its environment. */
-static bool is_our_orphan(const struct poller *poller, const struct process_stat *stat)
+static bool is_our_orphan(struct poller *poller, const struct process_stat *stat)
 {
     bool adopted = false;
 
     for (size_t i = 0; i < MAX_ANCESTORS; i++)
         adopted |= poller->ancestors[i] && poller->ancestors[i] == stat->parent_pid;
-    return adopted && watched_has_ticket(stat->pid, poller->writer.ticket);
+    return adopted && watched_has_ticket(stat->pid, &poller->writer);
 }
 
 static void consider(void *context, int32_t pid)
@@ -146,7 +147,7 @@ struct poller *poller_open(const struct ticket *ticket, const struct record_orig
     struct poller *poller = own.data;
     getrlimit(RLIMIT_NOFILE, &limit);
     poller->own = own;
-    poller->writer = (struct poll_writer){ticket, *origin, journal_fd};
+    poller->writer = (struct poll_writer){ticket, *origin, .journal_fd = journal_fd};
     poller->stirred_ns = sys_now_ns();
     poller->proc_fd = sys_open(AT_FDCWD, "/proc", O_RDONLY | O_DIRECTORY);
     poller->fd_limit = (int)MIN_OF(limit.rlim_cur, 4096) - SPARE_DESCRIPTORS;
@@ -163,6 +164,9 @@ void poller_close(struct poller *poller)
         watched_close(&poller->watched[i]);
     ledger_free(&poller->ledger);
     region_free(&poller->list);
+    region_free(&poller->writer.arguments);
+    region_free(&poller->writer.variables);
+    region_free(&poller->writer.file);
     discovery_close(&poller->discovery);
     SYS(close, poller->proc_fd);
     region_free(&own);
@@ -281,9 +285,9 @@ static bool is_due(const struct poller *poller, const struct watched *watched, i
     if (!watched->silent)
         return now_ns < poller->alert_until_ns ||
                (!watched->program_mark && poller->searched_ns == now_ns);
-    return watched->has_reaped ||
-           now_ns - watched->read_ns >=
-               MAX_OF((now_ns - watched->born_ns) / READING_GAP_SHARE, MAX_ROUND_GAP_NS);
+
+    int64_t gap_ns = watched->has_reaped ? 0 : (now_ns - watched->born_ns) / READING_GAP_SHARE;
+    return now_ns - watched->read_ns >= MAX_OF(gap_ns, MAX_ROUND_GAP_NS);
 }
 
 /* False once it has ended. */
@@ -305,6 +309,11 @@ static bool look_at(struct poller *poller, struct watched *watched, int64_t now_
         return true;
     if (!watched_read(watched, poller->proc_fd, now_ns, &stat))
         return false;
+
+    /* Most forks call exec at once. Time spent on one now could make the next round miss that. */
+    if (stat.never_execed && watched->has_silent_parent && !watched->starts_others &&
+        now_ns - watched->born_ns < YOUNG_FORK_NS)
+        return true;
 
     bool was_silent = watched->silent;
     watched_update(watched, &stat, &poller->writer);

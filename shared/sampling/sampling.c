@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define SHORT_TURN_NS (100 * NS_PER_US)
+#define HIGHEST_PRIORITY (-20)
 /* The machine counts CPU time in ticks of this length. */
 #define SHORT_BUILD_NS (10 * NS_PER_MS)
 /* A build that has used next to no CPU for this long is idle. It is looked at less often, up to a
@@ -80,6 +81,8 @@ void sampling_close(struct sampling *sampling)
     if (sampling->poller)
         poller_close(sampling->poller);
     machine_close(sampling->machine);
+    if (sampling->has_priority)
+        SYS(setpriority, PRIO_PROCESS, 0, 0);
 }
 
 /* An id is a hash of the name, so that samplers which take over from each other agree. */
@@ -205,9 +208,10 @@ static void take_sample(struct sampling *sampling, bool is_last)
     sampling->journal_size = SYS(lseek, sampling->journal_fd, 0, SEEK_END);
 }
 
-/* Since Linux 6.12, a thread that asks for short turns need not wait for the end of another's. On a
- * busy machine that wait is longer than the life of a short program. */
-static void ask_for_short_turns(void)
+/* On a busy machine, the wait for a core is longer than the life of a short program. Since Linux
+ * 6.12 it is less for a thread that asks for short turns. A higher priority, if it is allowed, does
+ * more still; a build that was made nice does not ask for that. */
+static void hurry(struct sampling *sampling)
 {
     struct {
         uint32_t size, policy;
@@ -217,11 +221,14 @@ static void ask_for_short_turns(void)
         uint64_t runtime_ns, deadline_ns, period_ns;
     } attributes = {0};
 
+    sampling->has_hurried = true;
     if (SYS(sched_getattr, 0, &attributes, sizeof attributes) != 0 ||
         attributes.policy != SCHED_OTHER)
         return;
     attributes.runtime_ns = SHORT_TURN_NS;
     SYS(sched_setattr, 0, &attributes);
+    sampling->has_priority =
+        attributes.nice == 0 && SYS(setpriority, PRIO_PROCESS, 0, HIGHEST_PRIORITY) == 0;
 }
 
 static int64_t next_poll_ns(const struct sampling *sampling)
@@ -261,9 +268,8 @@ int64_t sampling_step(struct sampling *sampling)
         sampling->next_sample_ns +=
             ((sys_now_ns() - sampling->next_sample_ns) / interval_ns + 1) * interval_ns;
     } else if (now_ns >= next_poll_ns(sampling)) {
-        if (!sampling->has_short_turns)
-            ask_for_short_turns();
-        sampling->has_short_turns = true;
+        if (!sampling->has_hurried)
+            hurry(sampling);
         poller_run(sampling->poller, NULL);
     }
     return MIN_OF(sampling->next_sample_ns, next_poll_ns(sampling));

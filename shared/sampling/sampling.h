@@ -24,7 +24,7 @@ struct sampling {
     bool is_full;                         /* the journal is too large for any more */
     int64_t counted_cpu_ns;               /* of the calling thread */
     bool has_doubted_memory;              /* and has said so in the journal */
-    bool has_short_turns;                 /* the thread has asked for them */
+    bool has_hurried, has_priority;       /* the thread asked for prompt turns; it was raised */
     bool has_lost_records;                /* and the journal does not say so yet */
     uint32_t named[SAMPLING_NAMED_SLOTS]; /* ids of the counters that the journal has names for */
 };

@@ -114,16 +114,13 @@ bool watched_read(struct watched *watched, int proc_fd, int64_t now_ns, struct p
            ((stat->state != 'Z' && stat->state != 'X') || stat->threads > 1);
 }
 
-/* The strings of such a file, end to end. They are held by a draft that is never sent. */
-static struct span read_strings(struct draft *storage, int32_t pid, const char *name)
+/* The strings of such a file, end to end. */
+static struct span read_strings(struct region *room, int32_t pid, const char *name)
 {
     char path[FILE_PATH_SIZE];
+    size_t size = region_read_file(room, file_of(path, pid, name));
 
-    draft_begin(storage, RECORD_SIGHTING, &(struct record_origin){0}, NULL, 0);
-
-    size_t start = storage->size;
-    draft_add_strings_file(storage, file_of(path, pid, name));
-    return (struct span){storage->bytes + start, storage->failed ? 0 : storage->size - start};
+    return (struct span){size > 0 ? room->data : "", size};
 }
 
 static void mask_with_variables(struct draft *draft, size_t start, struct span variables)
@@ -140,26 +137,14 @@ static void mask_with_variables(struct draft *draft, size_t start, struct span v
     draft_mask(draft, start, secrets);
 }
 
-static void mask_with_its_environment(struct draft *draft, size_t start, int32_t pid)
-{
-    struct draft variables;
-
-    mask_with_variables(draft, start, read_strings(&variables, pid, "environ"));
-    draft_discard(&variables);
-}
-
 static bool holds_ticket(struct span variables, const struct ticket *ticket)
 {
     return memmem(variables.start, variables.size, ticket->journal, strlen(ticket->journal) + 1);
 }
 
-bool watched_has_ticket(int32_t pid, const struct ticket *ticket)
+bool watched_has_ticket(int32_t pid, struct poll_writer *writer)
 {
-    struct draft variables;
-    bool found = holds_ticket(read_strings(&variables, pid, "environ"), ticket);
-
-    draft_discard(&variables);
-    return found;
+    return holds_ticket(read_strings(&writer->variables, pid, "environ"), writer->ticket);
 }
 
 /* A probe hands the ticket on whatever the environment, but a silent parent may leave it out. */
@@ -175,13 +160,18 @@ static bool is_silent(const struct watched *watched, const struct executable *ex
 }
 
 /* False if it is in the middle of an exec or an exit, when it has no arguments to read. */
-static bool write_sighting(struct watched *watched, const struct poll_writer *writer)
+static bool write_sighting(struct watched *watched, struct poll_writer *writer)
 {
+    struct span arguments = read_strings(&writer->arguments, watched->pid, "cmdline");
+    struct span variables = read_strings(&writer->variables, watched->pid, "environ");
     char path[FILE_PATH_SIZE];
     struct executable executable;
-    struct draft draft, command_line, environment;
+    struct draft draft;
 
+    if (arguments.size == 0)
+        return false;
     executable_inspect(AT_FDCWD, file_of(path, watched->pid, "exe"), &executable);
+    watched->silent = is_silent(watched, &executable, variables, writer->ticket);
 
     struct record_sighting body = {watched->origin, watched->born_ns, watched->stat.never_execed,
                                    executable.is_go};
@@ -190,28 +180,17 @@ static bool write_sighting(struct watched *watched, const struct poll_writer *wr
     size_t command = draft.size;
     draft_add_link(&draft, path);
     draft_add_link(&draft, file_of(path, watched->pid, "cwd"));
-
-    struct span words = read_strings(&command_line, watched->pid, "cmdline");
-    draft_add(&draft, words.start, words.size);
-    if (words.size == 0) {
-        draft_discard(&command_line);
-        draft_discard(&draft);
-        return false;
-    }
-
-    struct span variables = read_strings(&environment, watched->pid, "environ");
-    watched->silent = is_silent(watched, &executable, variables, writer->ticket);
+    draft_add(&draft, arguments.start, arguments.size);
     mask_with_variables(&draft, command, variables);
     /* A static program is not told of the secrets that it lost on the way. */
     if (watched->silent) {
-        mask_with_its_environment(&draft, command, watched->origin.parent.pid);
-        mask_with_its_environment(&draft, command, sys_getpid());
+        mask_with_variables(&draft, command,
+                            read_strings(&writer->file, watched->origin.parent.pid, "environ"));
+        mask_with_variables(&draft, command, read_strings(&writer->file, sys_getpid(), "environ"));
     }
     draft_send(&draft, writer->journal_fd);
     if (watched->has_silent_parent && !watched->stat.never_execed)
-        action_write(writer, watched->origin.self, words, variables);
-    draft_discard(&command_line);
-    draft_discard(&environment);
+        action_write(writer, watched->origin.self, arguments, variables);
     return true;
 }
 
@@ -242,7 +221,7 @@ static void restart_footprint(struct watched *watched, const struct process_stat
 }
 
 void watched_update(struct watched *watched, const struct process_stat *stat,
-                    const struct poll_writer *writer)
+                    struct poll_writer *writer)
 {
     uint64_t mark = mark_program(watched, stat);
 

@@ -3,6 +3,7 @@
 
 #include "shared/journal/record.h"
 #include "shared/proc/process.h"
+#include "shared/proc/region.h"
 #include "shared/sampling/footprint.h"
 #include "shared/signal_safe/ticket.h"
 
@@ -11,6 +12,7 @@ struct poll_writer {
     const struct ticket *ticket;
     struct record_origin origin;
     int journal_fd;
+    struct region arguments, variables, file; /* room for what is read on the way */
 };
 
 struct watched {
@@ -43,7 +45,7 @@ struct watched {
 void watched_init(struct watched *watched, const struct process_stat *stat,
                   const struct watched *parent, uint32_t own_pid_space, int64_t earliest_ns);
 /* Whether the process has the journal's path in its environment. */
-bool watched_has_ticket(int32_t pid, const struct ticket *ticket);
+bool watched_has_ticket(int32_t pid, struct poll_writer *writer);
 /* Reads its CPU clock, which costs a tenth of reading /proc. False if it has none any more. */
 bool watched_read_clock(struct watched *watched, int64_t now_ns);
 /* Whether it has not run since its last reading, which therefore still holds. Most of a build's
@@ -53,7 +55,7 @@ bool watched_is_still(const struct watched *watched, int64_t now_ns);
 bool watched_read(struct watched *watched, int proc_fd, int64_t now_ns, struct process_stat *stat);
 /* Takes in a new reading. If it is running a new program, writes a sighting. */
 void watched_update(struct watched *watched, const struct process_stat *stat,
-                    const struct poll_writer *writer);
+                    struct poll_writer *writer);
 /* Brings its footprint up to the last reading. */
 void watched_weigh(struct watched *watched, int proc_fd);
 /* Fills `entry` and returns true if enough has changed since the last one. */

@@ -22,6 +22,7 @@ WORDS = set("[ as bzip2 cut date diff env false gzip head install just parallel 
             "test time timeout true xz zstd".split())
 EXCEPTIONS = {
     "shared/signal_safe/roots.h": "the probe cannot load the table; a unit test ties the two",
+    "shared/signal_safe/roots.c": "likewise",
     "preload/probe/wrap_shell.c": "libc's system() and popen() run `sh`, whatever the build is",
     "shared/assembly/command.c": "it recognises those calls of `sh`",
     "shared/signal_safe/source_names.h": "these are extensions of files",

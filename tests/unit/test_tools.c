@@ -35,6 +35,17 @@ TEST(each_row_can_be_found_and_is_whole)
     CU_ASSERT_PTR_NULL(tool_named(""));
 }
 
+static void check_is_known(const char *name, const struct tool *row)
+{
+    row = tool_of_command((struct words){name, 1}).tool;
+    CHECK_TEXT(*row->names || strchr(name, '*') ? name : "unknown", name);
+}
+
+TEST(each_default_root_is_a_known_tool)
+{
+    for_each_name(DEFAULT_ROOTS, ",", NULL, check_is_known);
+}
+
 /* The words of the command are separated by spaces. */
 static const char *root_of(const char *command, const char *variable)
 {

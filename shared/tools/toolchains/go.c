@@ -145,6 +145,11 @@ static bool is_product(const struct tool_call *call)
     return go_folder_of(call->path) || is_in_cache(call->path);
 }
 
+static bool compiles_c(const struct tool_call *call)
+{
+    return tool_has(call, TOOL_COMPILES_C) && tool_has_argument(call, "-c");
+}
+
 static enum stage stage_of(const struct tool_call *call)
 {
     if (is_product(call) || strcmp(call->name, "link") == 0)
@@ -208,7 +213,7 @@ static void add_needs(struct run *run, uint32_t rule, const struct tool_call *ca
     uint32_t own = stage_number(child->folder, stage);
 
     join_stage(run, find_stage(run, own), rule,
-               tool_has(call, TOOL_COMPILES_C) && tool_has_argument(call, "-c"));
+               compiles_c(call) && !tool_has_argument(call, "_cgo_main.c"));
 
     /* go begins a stage only when all that it needs is there. */
     uint32_t first = find_stage(run, own)->first;
@@ -242,8 +247,7 @@ static void add_detail(struct buffer *out, const struct tool_call *call)
         buffer_add(out, " (symbols)");
     else if (tool_has_argument(call, "-dynimport"))
         buffer_add(out, " (imports)");
-    else if ((strcmp(call->name, "asm") == 0 && last && *last != '-') ||
-             (tool_has(call, TOOL_COMPILES_C) && tool_has_argument(call, "-c")))
+    else if ((strcmp(call->name, "asm") == 0 && last && *last != '-') || compiles_c(call))
         subject_add_file(out, last);
 }
 
