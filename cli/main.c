@@ -12,7 +12,7 @@
 static const struct command_group groups[] = {
     {"Record a build", {&command_run, &command_env, &command_recover, &command_sample}},
     {"Read a trace",
-     {&command_report, &command_open, &command_whatif, &command_diff, &command_cpu}},
+     {&command_report, &command_open, &command_why, &command_whatif, &command_diff, &command_cpu}},
     {"Combine and send traces", {&command_merge, &command_export}},
     {"Work with call stacks", {&command_symbolize, &command_pprof}},
     {"Read LTTng kernel traces", {&command_import, &command_spans}},

@@ -9,6 +9,7 @@ enum {
     LEAST_PAGE_SIZE = 4096,
     REMEMBERED_PAGES = 2048,
     MOST_READS = 1 << 25, /* for one child; it ends a walk around a loop */
+    ORDER_ONLY_BIT = 1 << 9,
     WAIT_BIT = 1 << 14,
 };
 
@@ -16,13 +17,14 @@ enum {
 struct layout {
     char since[4];                             /* the first release to have it */
     uint8_t next_child, child_file, child_pid; /* in `struct child` */
-    uint8_t prerequisite_flags;                /* in `struct dep`; 0 before there was .WAIT */
+    uint8_t prerequisite_flags;                /* in `struct dep` */
+    bool has_waits;
 };
 
 static const struct layout layouts[] = {
-    {"4.2", 0, 8, 64, 0},
-    {"4.3", 32, 40, 76, 0},
-    {"4.4", 32, 40, 76, 40},
+    {"4.2", 0, 8, 64, 32, false},
+    {"4.3", 32, 40, 76, 32, false},
+    {"4.4", 32, 40, 76, 40, true},
 };
 
 static struct {
@@ -154,16 +156,26 @@ const struct make_file *make_target_of_child(int32_t pid)
     return NULL;
 }
 
-bool make_waits_before(const struct make_prerequisite *prerequisite)
+static uint32_t flags_of(const struct make_prerequisite *prerequisite)
 {
     const char *flags = (const char *)prerequisite + make.layout->prerequisite_flags;
 
-    return make_has_waits() && checked(flags, sizeof(uint32_t)) && number_at(flags) & WAIT_BIT;
+    return checked(flags, sizeof(uint32_t)) ? number_at(flags) : 0;
+}
+
+bool make_only_orders(const struct make_prerequisite *prerequisite)
+{
+    return flags_of(prerequisite) & ORDER_ONLY_BIT;
+}
+
+bool make_waits_before(const struct make_prerequisite *prerequisite)
+{
+    return make_has_waits() && flags_of(prerequisite) & WAIT_BIT;
 }
 
 bool make_has_waits(void)
 {
-    return make.layout->prerequisite_flags != 0;
+    return make.layout->has_waits;
 }
 
 bool make_is_not_parallel(void)

@@ -42,6 +42,8 @@ const char *make_text_at(const char *address);
 
 /* The target whose recipe that child runs; NULL for any other child. */
 const struct make_file *make_target_of_child(int32_t pid);
+/* Whether it stands after a `|`. */
+bool make_only_orders(const struct make_prerequisite *prerequisite);
 /* Whether .WAIT stands before it, as .NOTPARALLEL with prerequisites also arranges. */
 bool make_waits_before(const struct make_prerequisite *prerequisite);
 bool make_has_waits(void);

@@ -4,6 +4,7 @@
 #include "preload/probe/make_targets.h"
 
 #include "preload/probe/make_memory.h"
+#include "preload/probe/make_rule.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/state.h"
 #include "shared/signal_safe/sys.h"
@@ -242,6 +243,7 @@ static void note_line(const struct make_file *file, int32_t pid)
 
     const char *name = make_text_at(file->name);
     uint32_t target = send_target(0, pid, name ? name : "");
+    make_rule_send(file, pid, !known.ran);
     remember(file, target, true);
     for (const struct make_prerequisite *at = file->also_made; make_prerequisite_at(at);
          at = at->next)

@@ -71,6 +71,7 @@ void find_failed_steps(struct finding_context *context);
 /* After find_failed_steps, whose findings it may explain. */
 void find_races(struct finding_context *context);
 void find_machine_trouble(struct finding_context *context);
+void find_never_up_to_date(struct finding_context *context);
 void find_repeated_commands(struct finding_context *context);
 void find_sources_compiled_twice(struct finding_context *context);
 void find_idle_cores(struct finding_context *context);

@@ -13,17 +13,30 @@ enum {
 };
 
 const char *const finding_kinds[] = {
-    "oom_kill",         "failed_step",    "missing_dependency",
-    "stale_read",       "write_conflict", "serial_phase",
-    "late_long_step",   "idle_cores",     "scheduler_overhead",
-    "repeated_command", "compiled_twice", "cpu_throttled",
-    "memory_pressure",  "io_bound",       "other_load",
-    "cpu_stolen",       "too_many_jobs",  NULL,
+    "oom_kill",
+    "failed_step",
+    "missing_dependency",
+    "stale_read",
+    "write_conflict",
+    "serial_phase",
+    "late_long_step",
+    "idle_cores",
+    "scheduler_overhead",
+    "repeated_command",
+    "compiled_twice",
+    "cpu_throttled",
+    "memory_pressure",
+    "io_bound",
+    "other_load",
+    "cpu_stolen",
+    "too_many_jobs",
+    "never_up_to_date",
+    NULL,
 };
 
 bool finding_needs_reads(const char *kind)
 {
-    return words_listed(kind, "missing_dependency stale_read write_conflict");
+    return words_listed(kind, "missing_dependency stale_read write_conflict never_up_to_date");
 }
 
 static bool goes_before(const struct finding *a, const struct finding *b)
@@ -51,6 +64,7 @@ static void examine(struct finding_context *context)
     find_races(context);
     for (size_t i = 0; i < context->findings->list.count; i++)
         context->findings->list.items[i].is_failure = true;
+    find_never_up_to_date(context);
     find_repeated_commands(context);
     find_sources_compiled_twice(context);
     /* The schedule of a build that stopped early says little about the whole one. */

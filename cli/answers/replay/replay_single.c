@@ -268,7 +268,9 @@ static void advance(struct run *run, uint32_t id)
     size_t part = run->progress[id].parts_begun++;
 
     if (part == 0 && task->dispatch_us > 0) {
-        begin_part(run, id, plan->units.items[task->unit].parent, task->dispatch_us);
+        /* A step that has no work left is not even started. */
+        begin_part(run, id, plan->units.items[task->unit].parent,
+                   share_left(run, task->unit) > 0 ? task->dispatch_us : 0);
         return;
     }
     part -= task->dispatch_us > 0;

@@ -7,6 +7,7 @@
 
 #define REPORT_SECTIONS(SECTION)   \
     SECTION(section_totals)        \
+    SECTION(section_causes)        \
     SECTION(section_findings)      \
     SECTION(section_warnings)      \
     SECTION(section_invocations)   \
@@ -16,6 +17,7 @@
     SECTION(section_programs)      \
     SECTION(section_critical_path) \
     SECTION(section_memory_peak)   \
+    SECTION(section_costly_files)  \
     SECTION(section_hot_functions) \
     SECTION(section_allocators)    \
     SECTION(section_caveats)

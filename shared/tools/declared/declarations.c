@@ -109,6 +109,9 @@ static void read_run(struct survey *survey, struct run *run, enum graph_state (*
         run->facts->graph = run->reading.fault;
     else
         rules_declare(&run->rules, &build->declared, &build->pool);
+    /* A lone child waits for nothing. Its rule was read only to say why it ran. */
+    if (run->child_count == 1)
+        run->facts->graph = GRAPH_DECLARED;
     warn_if_unread(survey, run);
     rules_free(&run->rules);
     pool_free(&run->reading.pool);
@@ -134,12 +137,10 @@ static void read_scheduler(struct survey *survey, struct scheduler_facts *facts)
         .first_child = survey->first_child,
         .next_sibling = survey->next_sibling,
     };
-    /* With nothing to order there is nothing to read, which is why a null build costs nothing. */
-    if (run.child_count < 2) {
+    /* With no child there is nothing to read, which is why a null build costs nothing. */
+    if (run.child_count < 2)
         facts->graph = GRAPH_DECLARED;
-        return;
-    }
-    for (size_t i = 0; i < ARRAY_LEN(readers); i++)
+    for (size_t i = 0; run.child_count > 0 && i < ARRAY_LEN(readers); i++)
         if (words_listed(run.call.name, readers[i].names))
             read_run(survey, &run, readers[i].read);
 }

@@ -1,7 +1,7 @@
 /* Finds the edge of the manifest that each child of ninja ran for. */
 #include "shared/base/hash.h"
 #include "shared/signal_safe/chars.h"
-#include "shared/tools/declared/ninja_manifest.h"
+#include "shared/tools/declared/ninja_files.h"
 #include "shared/tools/declared/readers.h"
 
 #include <stdlib.h>
@@ -217,6 +217,7 @@ static enum graph_state read_manifest(struct matcher *matcher, const char *path)
     follow_remakers(matcher, count_remakers(matcher, remake, changed_ns));
     for (uint32_t i = 0; i < run->child_count; i++)
         matched += matcher->edge_of_child[i] != NO_RULE;
+    ninja_files_add(run, &matcher->manifest);
     run->rules = matcher->manifest.rules;
     matcher->manifest.rules = (struct rules){0};
     return matched == run->child_count ? GRAPH_DECLARED : GRAPH_PARTIAL;

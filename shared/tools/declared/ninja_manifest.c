@@ -261,8 +261,11 @@ static bool take_edge(struct parser *parser, struct ninja_edge *edge, struct nin
         return refuse(parser);
     *rule = ninja_take_name(&parser->at);
     edge->input_count = edge->named_inputs = take_paths(parser);
-    while (!chars_after(parser->at, "|@") &&
-           (ninja_take_sign(&parser->at, "||") || ninja_take_sign(&parser->at, "|")))
+    if (!chars_after(parser->at, "|@") && !chars_after(parser->at, "||") &&
+        ninja_take_sign(&parser->at, "|"))
+        edge->input_count += take_paths(parser);
+    edge->timed_inputs = edge->input_count;
+    if (ninja_take_sign(&parser->at, "||"))
         edge->input_count += take_paths(parser);
     if (ninja_take_sign(&parser->at, "|@"))
         take_paths(parser); /* validations, for which nothing waits */

@@ -16,6 +16,7 @@ struct ninja_edge {
     uint32_t first_path; /* its outputs, and then its inputs of all kinds */
     uint32_t output_count, input_count;
     uint32_t named_outputs, named_inputs; /* the first so many are in $out and $in */
+    uint32_t timed_inputs;                /* the first so many are not order-only */
 };
 
 #define NO_SCOPE UINT32_MAX

@@ -8,12 +8,12 @@
 
 /* One run of a scheduler. */
 struct run {
-    const struct build *build;
+    struct build *build;
     struct declared *declared;          /* the build's */
     const struct map *recorded_targets; /* by program: those that came from the journal */
     struct scheduler_facts *facts;
     struct tool_call call;
-    const uint32_t *children; /* programs, in order of start; two or more */
+    const uint32_t *children; /* programs, in order of start; one or more */
     uint32_t child_count;
     const uint32_t *first_child, *next_sibling; /* by program; NO_PROGRAM if there is none */
     struct reading reading;                     /* its folder is where the children ran */
