@@ -28,7 +28,8 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_FORMAT] = {"format", 'f', "FORMAT", .help = "otlp (default), csv or compile-commands"},
+    [OPTION_FORMAT] = {"format", 'f', "FORMAT",
+                       .help = "The format: otlp (default), csv or compile-commands"},
     [OPTION_OUTPUT] = {"output", 'o', "PATH",
                        .help = "Write here; DIR/ gets a file for each request"},
     [OPTION_PROCESSES] = {"processes", 0, NULL, .help = "otlp: also a span for each program"},

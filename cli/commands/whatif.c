@@ -225,7 +225,7 @@ const struct command command_whatif = {
     .examples = "proctrace whatif\n"
                 "proctrace whatif --cores 16 --memory 8G\n"
                 "proctrace whatif --cores 2,4,8\n"
-                "proctrace whatif --touch include/log.h\n"
+                "proctrace whatif --touch tcp.c\n"
                 "proctrace whatif build.json --jobs 4,8,12 --format json",
     .options = options,
     .max_operands = 1,

@@ -130,8 +130,8 @@ const struct command command_why = {
                "changed input and a missing output need only this trace. A changed command needs "
                "an earlier one.\n\n" HELP_ON_TRACE,
     .examples = "proctrace why\n"
-                "proctrace why --step 'ld *'\n"
-                "proctrace why today.json --since yesterday.json --format json",
+                "proctrace why --step tcp.o\n"
+                "proctrace why branch.json --since main.json --format json",
     .options = options,
     .max_operands = 1,
     .run = run_why,

@@ -1,27 +1,19 @@
 """Builds a row of toolchains/ three times: twice to judge and compare, and once under strace."""
 
-import json
 import shutil
 import subprocess
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from answers.toolchain import Run, Site, Toolchain, nothing
 from harness import strace
-from harness.product import LAUNCHER, LIBRARY, PROCTRACE
+from harness.product import LAUNCHER, LIBRARY, ask
 from harness.trace import Trace
 from harness.workloads import work_folder
 
 HEADINGS = ("CPU s", "steps", "in steps", "in schedulers", "programs", "strace", "diff")
 CHANGES = ("slower", "faster", "added", "removed", "bigger")
-
-
-def ask(*words: object) -> dict[str, Any]:
-    answer: dict[str, Any] = json.loads(
-        subprocess.check_output([PROCTRACE, *map(str, words), "--format", "json"]))
-    return answer
 
 
 def build(row: Toolchain, site: Site, output: Path) -> Run:

@@ -5,7 +5,7 @@
 # Sets commands, and the operand and options of the command $1. An option is "LONG SHORT KIND...".
 _proctrace_describe() {
     # scripts/make-manual writes what follows.
-    commands=(run env recover sample report open whatif diff cpu merge export symbolize pprof import spans doctor)
+    commands=(run env recover sample report open why whatif diff cpu merge export symbolize pprof import spans doctor)
     case $1 in
     run)
         operand='command'
@@ -47,6 +47,7 @@ _proctrace_describe() {
             '--format -f choice text json markdown html'
             '--output -o file'
             '--rows -n text'
+            '--fail-on - text'
             '--binary-path - folders'
         ) ;;
     open)
@@ -55,12 +56,21 @@ _proctrace_describe() {
             '--port -p text'
             '--no-browser -n none'
         ) ;;
+    why)
+        operand='file'
+        options=(
+            '--since - file'
+            '--step - text'
+            '--format -f choice text json markdown html'
+            '--output -o file'
+        ) ;;
     whatif)
         operand='file'
         options=(
             '--jobs -j text'
             '--cores - text'
             '--memory - text'
+            '--touch - file'
             '--format -f choice text json markdown html'
             '--output -o file'
         ) ;;
@@ -88,7 +98,7 @@ _proctrace_describe() {
     export)
         operand='file'
         options=(
-            '--format -f choice otlp csv'
+            '--format -f text'
             '--output -o file'
             '--processes - none'
             '--max-bytes - text'

@@ -1,7 +1,10 @@
 """Where the built proctrace is, and a clean environment to run it in."""
 
+import json
 import os
+import subprocess
 from pathlib import Path
+from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 REFERENCE = REPOSITORY.parent / "shared"
@@ -9,6 +12,13 @@ BUILD = REPOSITORY / os.environ.get("PROCTRACE_BUILD", "build")
 PROCTRACE = BUILD / "bin/proctrace"
 LAUNCHER = BUILD / "bin/proctrace-run"
 LIBRARY = BUILD / "lib/libproctrace.so"
+
+
+def ask(*words: object) -> dict[str, Any]:
+    """Returns the answer of that proctrace command."""
+    answer: dict[str, Any] = json.loads(
+        subprocess.check_output([PROCTRACE, *map(str, words), "--format", "json"]))
+    return answer
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:

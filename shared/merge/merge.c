@@ -17,6 +17,13 @@ struct move {
     int64_t shift_us;
 };
 
+struct merger {
+    struct build *merged;
+    struct copies copies;
+    struct profile_index index;
+    uint32_t *next_file; /* by invocation: the place of the next of its files */
+};
+
 static void copy_program(struct build *merged, struct program program, const struct move *move,
                          const uint32_t *places)
 {
@@ -34,10 +41,32 @@ static void copy_program(struct build *merged, struct program program, const str
     *ARRAY_PUSH(&merged->programs) = program;
 }
 
-static void mark_set(uint32_t *places, struct source_set set)
+static void mark_set(uint32_t *owners, struct source_set set, uint32_t owner)
 {
     for (struct file_cursor each = source_set_all(set); file_cursor_next(&each);)
-        places[each.file] = true;
+        owners[each.file] = owner;
+}
+
+/* By file: the merged build's invocation that used it, counted from 1; or 0 if none is kept. */
+static uint32_t *find_owners(const struct build *input, const struct move *moves)
+{
+    uint32_t *owners = mem_alloc(input->files.count, sizeof *owners);
+
+    for (size_t i = 0; i < input->programs.count; i++) {
+        const struct program *program = &input->programs.items[i];
+        uint32_t owner = moves[program->invocation].invocation + 1U;
+
+        if (!moves[program->invocation].is_kept)
+            continue;
+        FOR_EACH_ACCESS (access, input, program)
+            owners[access->file] = owner;
+        mark_set(owners, program_reads(input, program), owner);
+        mark_set(owners, program_rule(input, program), owner);
+    }
+    for (size_t i = 0; i < input->files.count; i++)
+        if (owners[i] && input->files.items[i].replaces != NO_FILE)
+            owners[input->files.items[i].replaces] = owners[i];
+    return owners;
 }
 
 /* The caller frees it. */
@@ -51,37 +80,25 @@ static uint32_t *move_set(struct source_set set, const uint32_t *places)
 }
 
 /* Returns the new index of each file that a kept program used. Their order stays the same. */
-static uint32_t *copy_files(struct build *merged, const struct build *input,
+static uint32_t *copy_files(struct merger *merger, const struct build *input,
                             const struct move *moves)
 {
+    uint32_t *owners = find_owners(input, moves);
     uint32_t *places = mem_alloc(input->files.count, sizeof *places);
-    size_t first = merged->files.count;
 
-    for (size_t i = 0; i < input->programs.count; i++) {
-        const struct program *program = &input->programs.items[i];
-
-        if (!moves[program->invocation].is_kept)
-            continue;
-        FOR_EACH_ACCESS (access, input, program)
-            places[access->file] = true;
-        mark_set(places, program_reads(input, program));
-        mark_set(places, program_rule(input, program));
-    }
     for (size_t i = 0; i < input->files.count; i++)
-        if (places[i] && input->files.items[i].replaces != NO_FILE)
-            places[input->files.items[i].replaces] = true;
+        places[i] = owners[i] ? merger->next_file[owners[i] - 1]++ : NO_FILE;
     for (size_t i = 0; i < input->files.count; i++) {
         struct file file = input->files.items[i];
 
-        if (!places[i])
+        if (places[i] == NO_FILE)
             continue;
-        places[i] = (uint32_t)merged->files.count;
-        file.path = pool_copy(&merged->pool, file.path, strlen(file.path));
-        *ARRAY_PUSH(&merged->files) = file;
+        file.path = pool_copy(&merger->merged->pool, file.path, strlen(file.path));
+        if (file.replaces != NO_FILE)
+            file.replaces = places[file.replaces];
+        merger->merged->files.items[places[i]] = file;
     }
-    for (size_t i = first; i < merged->files.count; i++)
-        if (merged->files.items[i].replaces != NO_FILE)
-            merged->files.items[i].replaces = places[merged->files.items[i].replaces];
+    free(owners);
     return places;
 }
 
@@ -145,12 +162,12 @@ static void copy_unknown_events(struct build *merged, const struct build *input,
 }
 
 /* The names of functions are taken from every copy, as only one may have been symbolized. */
-static void copy_programs(struct build *merged, struct profile_index *index, struct build *input,
-                          const struct move *moves)
+static void copy_programs(struct merger *merger, struct build *input, const struct move *moves)
 {
+    struct build *merged = merger->merged;
     const struct program *programs = input->programs.items;
     uint32_t *places = mem_alloc(input->programs.count, sizeof *places);
-    uint32_t *file_places = copy_files(merged, input, moves);
+    uint32_t *file_places = copy_files(merger, input, moves);
 
     for (size_t i = 0; i < input->programs.count; i++) {
         const struct move *move = &moves[programs[i].invocation];
@@ -174,26 +191,59 @@ static void copy_programs(struct build *merged, struct profile_index *index, str
             allocation->freed_us = MAX_OF(allocation->freed_us + shift_us, 0);
     }
     profile_move_programs(&input->profile, places);
-    profile_append(merged, index, &input->profile);
+    profile_append(merged, &merger->index, &input->profile);
     free(file_places);
     free(places);
 }
 
-static void take_input(struct build *merged, struct profile_index *index, struct build *input,
-                       const struct copies *copies)
+/* By invocation of the input. The caller frees them. */
+static struct move *find_moves(const struct merger *merger, const struct build *input)
 {
     struct move *moves = mem_alloc(MAX_OF(input->invocations.count, 1), sizeof *moves);
 
-    for (size_t i = 0; i < copies->list.count; i++) {
-        const struct copy *copy = &copies->list.items[i];
+    for (size_t i = 0; i < merger->copies.list.count; i++) {
+        const struct copy *copy = &merger->copies.list.items[i];
 
         if (copy->input == input)
             moves[copy->invocation] = (struct move){
-                true, (uint16_t)i, merged->invocations.items[i].start_us - copy->start_us};
+                true, (uint16_t)i, merger->merged->invocations.items[i].start_us - copy->start_us};
     }
-    copy_programs(merged, index, input, moves);
-    build_free(input);
-    free(moves);
+    return moves;
+}
+
+/* Files go in order of invocation, so that the result does not depend on how those were grouped. */
+static void make_room_for_files(struct merger *merger, const struct build *inputs, size_t count)
+{
+    size_t invocation_count = merger->copies.list.count;
+
+    merger->next_file = mem_alloc(invocation_count + 1, sizeof *merger->next_file);
+    for (size_t i = 0; i < count; i++) {
+        struct move *moves = find_moves(merger, &inputs[i]);
+        uint32_t *owners = find_owners(&inputs[i], moves);
+
+        for (size_t file = 0; file < inputs[i].files.count; file++)
+            merger->next_file[owners[file]] += owners[file] > 0;
+        free(owners);
+        free(moves);
+    }
+    for (size_t i = 0; i < invocation_count; i++)
+        merger->next_file[i + 1] += merger->next_file[i];
+    while (merger->merged->files.count < merger->next_file[invocation_count])
+        build_add_file(merger->merged, "");
+}
+
+static void take_inputs(struct merger *merger, struct build *inputs, size_t count)
+{
+    make_room_for_files(merger, inputs, count);
+    for (size_t i = 0; i < count; i++) {
+        struct move *moves = find_moves(merger, &inputs[i]);
+
+        copy_programs(merger, &inputs[i], moves);
+        build_free(&inputs[i]);
+        free(moves);
+    }
+    profile_index_free(&merger->index);
+    free(merger->next_file);
 }
 
 static int compare_programs(const void *left, const void *right, void *context)
@@ -256,19 +306,16 @@ static int compare_starts(const void *left, const void *right)
 
 bool merge_builds(struct build *inputs, size_t count, struct build *merged, struct error *err)
 {
-    struct profile_index index = {0};
-
     mem_sort(inputs, count, sizeof *inputs, compare_starts);
     for (size_t i = 0; i < count; i++)
         if (inputs[i].invocations.count > 0)
             merged_totals_pass_on_warnings(merged, &inputs[i]);
 
-    struct copies copies = copies_choose(inputs, count);
-    bool fits = add_invocations(merged, &copies, err);
-    for (size_t i = 0; fits && i < count; i++)
-        take_input(merged, &index, &inputs[i], &copies);
-    profile_index_free(&index);
-    free(copies.list.items);
+    struct merger merger = {merged, .copies = copies_choose(inputs, count)};
+    bool fits = add_invocations(merged, &merger.copies, err);
+    if (fits)
+        take_inputs(&merger, inputs, count);
+    free(merger.copies.list.items);
     if (!fits || !bounds_check_totals(merged, err))
         return false;
     interleave_programs(merged);

@@ -1,5 +1,6 @@
 #include "shared/tools/project_files.h"
 
+#include "shared/base/path.h"
 #include "shared/base/words.h"
 #include "shared/signal_safe/chars.h"
 
@@ -50,6 +51,11 @@ bool project_file_is_own(const struct build *build, uint32_t program, const char
 bool project_file_lists_dependencies(const char *path)
 {
     return words_has_extension(path, "d dep P Po Plo Tpo");
+}
+
+bool project_file_is_library(const char *path)
+{
+    return words_has_extension(path, "a so rlib rmeta") || strstr(path_base(path), ".so.");
 }
 
 const char *project_file_shown(const struct build *build, const char *path)

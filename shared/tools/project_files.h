@@ -9,5 +9,7 @@
 bool project_file_is_own(const struct build *build, uint32_t program, const char *path);
 /* Whether it is a list of what a compiler read, for the build tool. */
 bool project_file_lists_dependencies(const char *path);
+/* Linkers and rustc open libraries that they then pass over, and that no tool hears of. */
+bool project_file_is_library(const char *path);
 /* The path from the build's folder, if it is in there. */
 const char *project_file_shown(const struct build *build, const char *path);

@@ -122,7 +122,7 @@ def test_text_has_a_line_for_each_check_and_keeps_names_as_text(box, usual):
     statuses = re.findall(r"^(ok|limited|broken|skipped) ", text, re.MULTILINE)
     assert statuses == list(usual.values())
     assert "\x1b" not in text and "\\x1b[2Jtools/sccache" in text
-    assert text.endswith("without sccache\n\nBuilds can be traced.\n")
+    assert text.endswith("starts its own\n\nBuilds can be traced.\n")
 
 
 @pytest.mark.parametrize("name, value", [("RUSTC_WRAPPER", "/opt/sccache"), ("CC", "distcc cc")])

@@ -67,7 +67,7 @@ def test_json_has_the_steps(box, built):
         "wall_s", "cpu_s", "parallelism", "peak_memory_bytes", "steps", "critical_path",
         "programs", "findings", "warnings", "caveats", "memory_peak_holders", "peak_memory_at_s",
         "critical_path_s", "exit_code", "complete", "cpu_attributed", "overhead_cpu_s",
-        "partial", "schedulers",
+        "partial", "schedulers", "costly_files",
     }
     first, last, other = report["steps"]
     assert set(last) == {

@@ -19,7 +19,7 @@ NAMES = {name for row in re.findall(rf"^    \{{((?:{STRING}\s*)+)", ROWS, re.M)
 NAMES.remove("cat")  # it is also a key of a trace's events
 # These are also everyday words or formats, and so count only in a comparison.
 WORDS = set("[ as bzip2 cut date diff env false gzip head install just parallel sort stack tail "
-            "test time timeout true xz zstd".split())
+            "test time timeout touch true xz zstd".split())
 EXCEPTIONS = {
     "shared/signal_safe/roots.h": "the probe cannot load the table; a unit test ties the two",
     "shared/signal_safe/roots.c": "likewise",

@@ -178,9 +178,24 @@ static void add_newer_input(struct finder *finder, uint32_t index, uint32_t file
             add_file_root(finder, index, REASON_OUTPUT_STAYS_OLD, output.file)->other_file = file;
 }
 
-/* A tool hears of files outside the project only from compilers and linkers. What the build itself
- * replaces is some program's own state. */
-static void add_newer_reads(struct finder *finder, uint32_t index, bool in_project)
+/* Whether the tool would surely run the recipe for a change to a file that it reads. */
+static bool is_heeded(const struct finder *finder, const struct recipe *recipe, uint32_t program,
+                      const char *path)
+{
+    return (!recipe->has_rule || recipe->writes_dependencies ||
+            forcing_input(finder->causes, recipe) != NO_FILE) &&
+           project_file_is_own(finder->build, program, path) && !project_file_is_library(path);
+}
+
+/* A tool hears of files outside the project only from compilers and linkers. */
+static bool may_be_heeded(const struct finder *finder, uint32_t program, const char *path)
+{
+    return project_file_is_own(finder->build, program, path) ||
+           tool_compiles_or_links(tool_of_program(&finder->build->programs.items[program]).tool);
+}
+
+/* What the build itself replaces is some program's own state. */
+static void add_newer_reads(struct finder *finder, uint32_t index, bool only_sure)
 {
     const struct recipe *recipe = recipe_at(finder, index);
 
@@ -195,8 +210,7 @@ static void add_newer_reads(struct finder *finder, uint32_t index, bool in_proje
 
             if (is_newer(finder, read.file, recipe->newest_ns) && !finder->is_replaced[read.file] &&
                 !caches_hold(program, path) &&
-                (in_project ? project_file_is_own(finder->build, at, path)
-                            : tool_compiles_or_links(tool_of_program(program).tool)))
+                (only_sure ? is_heeded(finder, recipe, at, path) : may_be_heeded(finder, at, path)))
                 add_newer_input(finder, index, read.file);
         }
     }

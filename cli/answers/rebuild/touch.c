@@ -194,6 +194,8 @@ static void add_caveats(struct answer *answer, const struct touch *touch, const 
             &answer->pool,
             "%s reads that file itself, so an edit that changes commands or rules may run more.",
             scheduler);
+    texts[count++] = "Only the steps in this trace count. A rule that was up to date when it was "
+                     "recorded, as for a file that comes ready-made, may run too.";
     answer_add_caveats(answer, (struct caveats){"caveats", texts, .count = count});
 }
 

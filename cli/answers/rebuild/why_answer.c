@@ -287,9 +287,10 @@ void why_answer(struct answer *answer, struct causes *causes, const bool *wanted
         if (steps->count == 0)
             answer_add_words(answer, BLOCK_PARAGRAPH, "No step ran: everything was up to date.");
         else
-            answer_add_words(answer, BLOCK_PARAGRAPH, "%s ran (%s CPU).",
+            answer_add_words(answer, BLOCK_PARAGRAPH, "%s ran (%s CPU)%s.",
                              steps_counted(steps->count).text,
-                             units_duration(cpu_of_steps(steps)).text);
+                             units_duration(cpu_of_steps(steps)).text,
+                             causes->list.count == 0 ? ", but nothing was rebuilt" : "");
         answer_add_table(answer, table);
         add_notes(answer, causes);
     }

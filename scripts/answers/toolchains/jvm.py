@@ -82,7 +82,7 @@ def judge_gradle(run: Run, is_partial: bool = False) -> Iterator[str]:
     seconds, = re.findall(r"BUILD SUCCESSFUL in (?:(\d+)m )?(\d+)s", run.output)
     if 60 * int(seconds[0] or 0) + int(seconds[1]) > run.step("gradle test")["wall_s"] + 1:
         yield f"Gradle says that it took {seconds} minutes and seconds"
-    for module in re.findall(r":(\w+):test$", run.output, re.MULTILINE) or ["no module"]:
+    for module in () if is_partial else MODULES:
         run.step(f"gradle tests in {module}")
     yield from run.expect_partial(is_partial, "--no-daemon")
 

@@ -26,7 +26,7 @@ def prepare_bazel(site: Site) -> None:
     site.need("bazel")
     site.unpack_debian_source("cjson")
     site.write({"WORKSPACE": "", "BUILD": BAZEL_RULES})
-    site.run(*BAZEL, "--batch", "version")  # unpacks itself
+    site.run(*BAZEL, "--batch", "help")  # unpacks itself
 
 
 def clean_bazel(site: Site) -> None:
@@ -103,5 +103,6 @@ ROWS = [
     Toolchain("bazel-warm", (*BAZEL, *BAZEL_BUILD), prepare_bazel, warm_bazel,
               lambda run: run.expect_partial(True, "--batch"), stop_bazel),
     Toolchain("sccache-cold", MAKE, prepare_sccache, clean_sccache, judge_sccache, stop_sccache),
-    Toolchain("sccache-warm", MAKE, prepare_sccache, warm_sccache, judge_sccache, stop_sccache),
+    Toolchain("sccache-warm", MAKE, prepare_sccache, warm_sccache,
+              lambda run: run.expect_partial(True, "--stop-server"), stop_sccache),
 ]

@@ -5,7 +5,7 @@
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
 #include "shared/signal_safe/chars.h"
-#include "shared/tools/declared/readers.h"
+#include "shared/tools/declared/cargo_watches.h"
 #include "shared/tools/jobs.h"
 
 #include <stdlib.h>
@@ -23,6 +23,7 @@ struct job {
     uint32_t script;         /* of a compile: its package's, or NO_RULE */
     uint32_t earlier_script; /* of a script: the same package's run before it, or NO_RULE */
     bool has_links;          /* of a script: its package has that key */
+    bool is_fixed; /* its package is from a registry, and cargo takes it never to change */
 };
 
 struct cargo {
@@ -157,6 +158,7 @@ static void add_extern(struct cargo *cargo, uint32_t job, const char *crate)
 /* What a compile's command says, whatever wrapper stands before rustc. */
 struct compile {
     const char *crate, *source, *folder, *suffix;
+    bool caps_lints; /* as cargo asks for all but local packages */
 };
 
 static struct compile read_compile(const struct program *program)
@@ -169,6 +171,8 @@ static struct compile read_compile(const struct program *program)
             compile.crate = words_take(&words);
         else if (strcmp(word, "--out-dir") == 0 || strcmp(word, "-o") == 0)
             compile.folder = words_take(&words);
+        else if (strcmp(word, "--cap-lints") == 0)
+            compile.caps_lints = true;
         else if (chars_after(word, "extra-filename="))
             compile.suffix = strchr(word, '=') + 1;
         else if (!compile.source && *word != '-' && path_has_suffix(word, ".rs"))
@@ -185,7 +189,8 @@ static void add_compile(struct cargo *cargo, uint32_t job, const struct compile 
 
     cargo->jobs[job] = (struct job){
         JOB_COMPILE,
-        .script = is_of_script ? NO_RULE : find_script(cargo, program, compile->source)};
+        .script = is_of_script ? NO_RULE : find_script(cargo, program, compile->source),
+        .is_fixed = compile->caps_lints};
     rules_add_need(&cargo->run->rules, job, cargo->jobs[job].script);
     for (const char *word; (word = words_take(&words));)
         if (strcmp(word, "--extern") == 0 && words.count > 0)
@@ -203,18 +208,19 @@ static void add_script(struct cargo *cargo, uint32_t job)
     const struct program *program = run_child(cargo->run, job);
     size_t size = strlen(program->cwd);
     const char *manifest = load_if_there(cargo->run, program->cwd, size, "Cargo.toml");
+    uint32_t compile = find_job(&cargo->compile_by_folder, program->argv,
+                                size_of_folder(program->argv, strlen(program->argv)));
 
     cargo->jobs[job] = (struct job){
         .kind = JOB_SCRIPT,
         .earlier_script = find_job(&cargo->script_by_package, program->cwd, size),
         .has_links = find_setting(manifest, "[package]", "links"),
+        .is_fixed = compile != NO_RULE && cargo->jobs[compile].is_fixed,
     };
     if (!manifest)
         reading_fail(&cargo->run->reading, GRAPH_CHANGED);
     map_put(&cargo->script_by_package, hash_bytes(program->cwd, size), job);
-    rules_add_need(&cargo->run->rules, job,
-                   find_job(&cargo->compile_by_folder, program->argv,
-                            size_of_folder(program->argv, strlen(program->argv))));
+    rules_add_need(&cargo->run->rules, job, compile);
 }
 
 static void add_job(struct cargo *cargo, uint32_t job)
@@ -257,6 +263,16 @@ static bool order_others(struct cargo *cargo)
     return all_alone;
 }
 
+static void list_watched_files(const struct cargo *cargo)
+{
+    struct rule_files files = {.run = cargo->run};
+
+    for (uint32_t i = 0; i < cargo->run->child_count; i++)
+        if (cargo->jobs[i].kind == JOB_SCRIPT && !cargo->jobs[i].is_fixed)
+            cargo_watches_add(&files, cargo->run->children[i]);
+    rule_files_free(&files);
+}
+
 enum graph_state cargo_read(struct run *run)
 {
     struct cargo cargo = {run, .jobs = mem_alloc(run->child_count, sizeof *cargo.jobs)};
@@ -268,6 +284,7 @@ enum graph_state cargo_read(struct run *run)
     /* Only files show that a link waits for all of every crate under it, and not just for metadata.
      */
     bool is_whole = order_others(&cargo) && run->build->has_files;
+    list_watched_files(&cargo);
     free(cargo.jobs);
     map_free(&cargo.compile_by_stem);
     map_free(&cargo.compile_by_folder);
