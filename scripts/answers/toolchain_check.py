@@ -1,5 +1,7 @@
 """Builds a row of toolchains/ three times: twice to judge and compare, and once under strace."""
 
+import gzip
+import re
 import shutil
 import subprocess
 import time
@@ -8,7 +10,7 @@ from pathlib import Path
 
 from answers.toolchain import Run, Site, Toolchain, nothing
 from harness import strace
-from harness.product import LAUNCHER, LIBRARY, ask
+from harness.product import BUILD, LAUNCHER, LIBRARY, REPOSITORY, ask
 from harness.trace import Trace
 from harness.workloads import work_folder
 
@@ -71,29 +73,47 @@ def compare_with_strace(row: Toolchain, execs: list[strace.Exec], trace: Trace) 
     if row.has_own_pids:
         names = Counter(name for _, name in execs)
         names.subtract(item.program for item in trace.programs)
-        return [f"strace has {count:+} of {name}" for name, count in names.items() if count]
-    if row.least_programs == 1:
-        return strace.differences(execs, trace)
-    # Polling sees the file that a process runs, and not the link or script given to exec.
-    expected = Counter(pid for pid, _ in execs)
-    traced = Counter(item["pid"] for item in trace.programs)
-    faults = [f"pid {pid} has a program that strace did not see" for pid in traced - expected]
-    if (expected & traced).total() < row.least_programs * len(execs):
-        faults.append(f"the trace has {len(trace.programs)} of strace's {len(execs)} programs")
-    return faults
+        # Bazel tries its sandbox with a `true` that has no environment, and is too short to poll.
+        return [f"strace has {count:+} of {name}" for name, count in names.items()
+                if count and (name, count) != ("true", 1)]
+    return strace.differences(execs, trace)
 
 
-def check(row: Toolchain, cache: Path, results: Path) -> tuple[list[object], list[str]]:
+def count_against_strace(row: Toolchain, execs: list[strace.Exec], run: Run) -> list[str]:
+    """strace slows the thread that polls, so its own trace would not show what polling can do."""
+    if row.least_programs * len(execs) <= len(run.trace.programs) <= len(execs):
+        return []
+    return [f"the trace has {len(run.trace.programs)} of strace's {len(execs)} programs"]
+
+
+def keep_for_tests(name: str, trace: Path, folder: Path, cache: Path) -> None:
+    """Replaces the copy that the tests have, if any, by one without counters or local names."""
+    kept = REPOSITORY / f"tests/e2e/traces/toolchains/{name}.json.gz"
+    text = "".join(line for line in trace.open() if '"ph":"C"' not in line)
+    for local, neutral in ((folder.parent, "/build"), (cache, "/opt"), (BUILD, "/opt/proctrace"),
+                           (REPOSITORY, "/source"), (Path.home(), "/home/builder")):
+        text = text.replace(str(local), neutral)
+    text = re.sub(r'"host:(name|kernel)":"[^"]*"', r'"host:\1":"builder"', text)
+    if kept.exists():
+        kept.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+def check(row: Toolchain, cache: Path, results: Path,
+          record: bool) -> tuple[list[object], list[str]]:
     """Returns a cell for each of HEADINGS, and the faults."""
     first, second, straced = (results / f"{row.name}-{run}.json" for run in (1, 2, "strace"))
     with work_folder() as (folder, environment):
         site = Site(folder, environment, cache)
         row.prepare(site)
         execs, trace = build_under_strace(row, site, straced)
-        faults = compare_with_strace(row, execs, trace)
+        is_polled = row.least_programs < 1
+        faults = [] if is_polled else compare_with_strace(row, execs, trace)
         for output in (first, second):
             run = build(row, site, output)
             faults += row.judge(run)
+            faults += count_against_strace(row, execs, run) if is_polled else []
+    if record:
+        keep_for_tests(row.name, second, folder, cache)
 
     cpu_s = run.report["cpu_s"]
     in_steps = sum(step["cpu_s"] for step in run.steps) / cpu_s
@@ -103,4 +123,5 @@ def check(row: Toolchain, cache: Path, results: Path) -> tuple[list[object], lis
     diff = ask("diff", first, second)
     changes = [f"diff: {kind}: {change['name']}" for kind in CHANGES for change in diff[kind]]
     return [f"{cpu_s:.1f}", len(run.steps), f"{in_steps:.1%}", f"{in_schedulers:.1%}",
-            len(trace.programs), len(execs), len(changes) or "quiet"], faults + changes
+            len((run.trace if is_polled else trace).programs), len(execs),
+            len(changes) or "quiet"], faults + changes

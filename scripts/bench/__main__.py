@@ -23,6 +23,8 @@ BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "memory": small_costs.root_memory,
     "journal": small_costs.journal_writers,
     "scale": scale.processes,
+    "reads-scale": scale.reads,
+    "reads-cost": profiling.file_use,
     "counters": scale.counters,
     "configure": builds.configure,
     "googletest": builds.googletest,

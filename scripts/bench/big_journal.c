@@ -1,9 +1,10 @@
-/* usage: big_journal PROCESSES ARGUMENT_BYTES SAMPLES > JOURNAL
+/* usage: big_journal PROCESSES ARGUMENT_BYTES SAMPLES READS > JOURNAL
  * Makes up the journal of a make -j8 whose steps are gcc, cc1 and as, with their files. Each
  * command has about that many bytes of options. One sample in the middle has a peak of PEAK_VALUE.
+ * Each cc1 reads READS headers, in short runs from all over a tree of HEADERS.
  */
 #include "shared/base/common.h"
-#include "shared/journal/record.h"
+#include "shared/journal/file_list.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,12 +16,15 @@ enum {
     COUNTERS = 65,
     PEAK_VALUE = 1000000007,
     MAX_OPTION_BYTES = 60000,
+    HEADERS = 50000,
+    HEADERS_IN_A_RUN = 5,
 };
 
 static struct record_origin origin;
 static int64_t now_ns;
 static char options[MAX_OPTION_BYTES + 64];
 static size_t options_size;
+static long reads;
 
 static void put(enum record_type type, const void *body, size_t body_size, const void *tail,
                 size_t tail_size)
@@ -63,6 +67,27 @@ static void use_file(enum file_use use, long step, char suffix)
     put(RECORD_FILE, &body, sizeof body, path, use == FILE_READ ? 0 : (size_t)length + 1);
 }
 
+static void read_headers(long step)
+{
+    static uint8_t entries[MAX_OPTION_BYTES];
+    struct listed_file last = {0}, file;
+    size_t size = 0;
+
+    for (long i = 0; i < reads; i++) {
+        uint64_t run = hash_mix(hash_mix(1, (uint64_t)step / 10), (uint64_t)i / HEADERS_IN_A_RUN);
+        uint64_t header = (run + (uint64_t)i) % HEADERS;
+
+        file.facts = (struct record_file){.inode = header + 1, .modified_ns = 1, .size = 1000};
+        sprintf(file.path, "/src/lib%u/header%u.h", (unsigned)header / 100, (unsigned)header);
+        size += file_list_put(entries + size, &last, &file);
+        if (i + 1 < reads && size + FILE_LIST_ENTRY_ROOM <= sizeof entries)
+            continue;
+        put(RECORD_READS, "", 0, entries, size);
+        last = (struct listed_file){0};
+        size = 0;
+    }
+}
+
 static void start(int32_t pid, int32_t parent, const char *tool, long step)
 {
     struct record_launch launch = {.begun_ns = now_ns, .child_pid = pid};
@@ -100,6 +125,7 @@ static void run_step(long step)
     use_file(FILE_WRITTEN, step, 's');
     if (step >= 2L * JOBS)
         use_file(FILE_READ, step / 2 - JOBS, 'o');
+    read_headers(step);
     end(driver + 1, driver, 0);
     start(driver + 2, driver, "as", step);
     use_file(FILE_READ, step, 's');
@@ -134,14 +160,15 @@ static void put_samples(long count)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc != 5)
         return 2;
 
     long steps = strtol(argv[1], NULL, 10) / 3;
     size_t wanted = MIN_OF(strtoul(argv[2], NULL, 10), MAX_OPTION_BYTES);
     struct record_begin begin = {JOURNAL_VERSION, PLACE_AUTOMATIC, .interval_ns = 100 * NS_PER_MS,
-                                 .records_files = true};
+                                 .records_files = RECORDS_EVERY_READ};
 
+    reads = strtol(argv[4], NULL, 10);
     while (options_size < wanted)
         options_size += (size_t)sprintf(options + options_size, "-I../src/third_party/p%zu/include",
                                         options_size) +

@@ -1,4 +1,4 @@
-"""What call stacks cost: sampling a compile, and exporting the samples of a whole build."""
+"""What recording costs a compile, and what it takes to export the call stacks of a whole build."""
 
 import shutil
 import time
@@ -13,6 +13,16 @@ EXPORT_LIMIT_S = 10
 SOURCE = """#include <regex>
 bool matches(const char *text) { return std::regex_match(text, std::regex("a+b")); }
 """
+
+
+def file_use(bench: Bench) -> bool:
+    print("g++ on <regex>: CPU time with every read recorded")
+    source = bench.scratch / "regex.cc"
+    source.write_text(SOURCE)
+    commands = {name: (str(LAUNCHER), "-q", *flags, "g++", "-c", str(source))
+                for name, flags in (("--no-files", ("--no-files",)), (BASELINE, ()))}
+    added = print_added(bench.share_a_core(commands, 15), "--no-files")
+    return verdict(added[BASELINE].median, 0.3, "+{}%")
 
 
 def sampling(bench: Bench) -> bool:

@@ -13,6 +13,7 @@ from harness.trace import require
 
 SIZES = (10_000, 100_000, 1_000_000)
 LONG_COMMAND_KB = 4
+COMPILES, READS = 30_000, 1_500
 THREE_HOURS_OF_SAMPLES = 3 * 3600 * 10
 # As in big_journal.c.
 COUNTERS = 65
@@ -49,7 +50,7 @@ def processes(bench: Bench) -> bool:
     table = Table(28, "processes", "write us", "report us", "write MiB", "report MiB")
     rows = []
     for count, kb in (*((size, 0) for size in SIZES), (SIZES[1], LONG_COMMAND_KB)):
-        trace, write = write_trace(bench, count, kb * 1000, 0)
+        trace, write = write_trace(bench, count, kb * 1000, 0, 0)
         report = proctrace(bench, "report", trace)
         rows.append((write.cpu_us / count / (1 + kb), report.cpu_us / count / (1 + kb),
                      max(write.peak_mib, report.peak_mib) if count == SIZES[-1] else 0))
@@ -62,9 +63,22 @@ def processes(bench: Bench) -> bool:
                 verdict(peak_mib, 500, "{} MiB for a million")])
 
 
+def reads(bench: Bench) -> bool:
+    print(f"{COMPILES:,} compiles of {READS:,} reads each")
+    without = write_trace(bench, 3 * COMPILES, 0, 0, 0)[0].stat().st_size
+    trace, write = write_trace(bench, 3 * COMPILES, 0, 0, READS)
+    report = proctrace(bench, "report", trace)
+    each = (trace.stat().st_size - without) / (COMPILES * READS)
+    print(f"{each:.2f} bytes of trace for each read. Writing: {write.peak_mib:.0f} MiB, "
+          f"{write.cpu_us / 1e6:.1f} s. Report: {report.peak_mib:.0f} MiB, "
+          f"{report.cpu_us / 1e6:.1f} s")
+    return all([verdict(each, 4, "{} bytes"),
+                verdict(max(write.peak_mib, report.peak_mib), 1024, "{} MiB")])
+
+
 def counters(bench: Bench) -> bool:
     print(f"Three hours of {COUNTERS} noisy counters, each with one peak")
-    trace, _ = write_trace(bench, 3, 0, THREE_HOURS_OF_SAMPLES)
+    trace, _ = write_trace(bench, 3, 0, THREE_HOURS_OF_SAMPLES, 0)
     peaks = sum(event["ph"] == "C" and PEAK_VALUE in event["args"].values()
                 for event in json.loads(trace.read_text()))
     size_mb = trace.stat().st_size / 1e6

@@ -98,7 +98,7 @@ _proctrace_describe() {
     export)
         operand='file'
         options=(
-            '--format -f text'
+            '--format -f choice otlp csv compile-commands'
             '--output -o file'
             '--processes - none'
             '--max-bytes - text'

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import string
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,6 +14,7 @@ Event = dict[str, Any]
 
 ENDINGS = ("exit_code", "signal", "exec", "unfinished")
 AMOUNTS = ("user_us", "system_us", "max_rss_bytes", "cpu_wait_us", "read_bytes", "write_bytes")
+BASE64_DIGITS = f"{string.ascii_uppercase}{string.ascii_lowercase}{string.digits}+/"
 ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 
 
@@ -113,6 +115,17 @@ def check_process(item: Slice) -> None:
         require(item.get(key, 0) >= 0, f"negative {key}: {item.name}")
 
 
+def decode_files(text: str) -> list[int]:
+    """Reads a list of steps in the Base64 VLQ of source maps."""
+    numbers, step, shift = [0], 0, 0
+    for digit in map(BASE64_DIGITS.index, text):
+        step, shift = step | digit % 32 << shift, shift + 5
+        if digit < 32:
+            numbers.append(numbers[-1] + (-1 if step % 2 else 1) * (step // 2))
+            step = shift = 0
+    return numbers[1:]
+
+
 class Trace:
     """A finished trace of a build. Loading raises InvalidTrace unless it is well formed.
 
@@ -177,6 +190,16 @@ class Trace:
         for descendant in found:
             found.extend(self.children(descendant))
         return found
+
+    def table(self, name: str) -> list[list[Any]]:
+        return [row for event in self.events if event["name"] == "proctrace_files"
+                for row in event["args"].get(name, ())]
+
+    def reads(self, item: Slice, misses: bool = False) -> list[str]:
+        """Returns the paths that a program read, or else those that it looked for in vain."""
+        paths = [row[1] for row in self.table("files")]
+        return [paths[number] for row in self.table("reads") if row[0] == item["id"]
+                for text in row[1 + misses:2 + misses] for number in decode_files(text)]
 
     def find(self, program: str, *words: str) -> list[Slice]:
         """Returns the runs of `program` (a base name) that have all of `words` as arguments."""

@@ -12,7 +12,7 @@ OPTION = re.compile(
     r"\s+(?P<help>.*?)(?:\s+\[(?P<variable>[A-Z_]+(?:=1)?)\])?",
     re.DOTALL,
 )
-CHOICES = re.compile(r"(?:^|: )((?:[a-z]+, )*[a-z]+ or [a-z]+)(?:$|[.;,])")
+CHOICES = re.compile(r"(?:^|: )((?:[a-z-]+, )*[a-z-]+ or [a-z-]+)(?:$|[.;,])")
 
 
 @dataclass

@@ -146,6 +146,9 @@ void reads_note_displaced(struct assembly *assembly, const struct record_file *b
         source = add_source(assembly, *body, path);
         files->users.items[source].is_wanted = false;
     }
+    if (body->use == 0)
+        assembly->build->files.items[source].removed_us =
+            assembly->build->start_time_ns / NS_PER_US + assembly->now_us;
     map_put(&files->displaced_by_path, hash_path(path), source);
 }
 

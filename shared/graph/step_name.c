@@ -281,6 +281,7 @@ static enum title add_title(struct buffer *out, const struct namer *namer, const
     uint32_t boss = find_boss(namer, step);
     const struct toolchain *toolchain =
         boss == NO_PROGRAM ? NULL : tool_of_program(&programs[boss]).tool->toolchain;
+    uint32_t second = namer->steps->next_program[step->first];
     enum title title = TITLE_NONE;
 
     if (naming_goes_by_label(namer->build, first)) {
@@ -289,6 +290,10 @@ static enum title add_title(struct buffer *out, const struct namer *namer, const
     }
     if (toolchain && toolchain->add_title && !first->forked)
         title = ask_toolchain(out, namer, step, toolchain, product);
+    if (second != NO_PROGRAM && naming_is_shell(first) &&
+        program_has_trait(&programs[second], TOOL_NAMES_STEP) &&
+        programs[second].end_us - programs[second].start_us > step_wall_us(step) / 2)
+        first = &programs[second];
     if (title != TITLE_NONE || first->forked ||
         !(step->drives || program_has_trait(first, TOOL_NAMES_STEP)))
         return title;

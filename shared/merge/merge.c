@@ -271,6 +271,7 @@ static void interleave_programs(struct build *merged)
         places[order[i]] = i;
     sorting_move_programs(merged, places);
     profile_order(&merged->profile);
+    declared_sort_by_invocation(&merged->declared, merged->programs.items, &merged->pool);
     free(order);
     free(places);
 }

@@ -42,7 +42,7 @@ void declared_add_need(struct declared *declared, uint32_t target)
 
 static uint32_t place_of(const struct target *target, const uint32_t *places)
 {
-    return target->program == NO_PROGRAM ? NO_PROGRAM : places[target->program];
+    return target->program == NO_PROGRAM || !places ? target->program : places[target->program];
 }
 
 void declared_move_programs(struct declared *declared, const uint32_t *places)
@@ -78,13 +78,15 @@ static uint32_t copy_pool(struct declared *declared, const struct declared *part
     return map_get(copies, index);
 }
 
+/* Without an `order` the targets keep theirs, and without `places` so do the programs. */
 static void append_targets(struct declared *declared, const struct declared *part,
-                           const uint32_t *places, struct pool *pool)
+                           const uint32_t *order, const uint32_t *places, struct pool *pool)
 {
     uint32_t *copies = mem_alloc(part->targets.count, sizeof *copies);
     struct map pool_copies = {0};
 
-    for (size_t i = 0; i < part->targets.count; i++) {
+    for (size_t turn = 0; turn < part->targets.count; turn++) {
+        size_t i = order ? order[turn] : turn;
         const struct target *target = &part->targets.items[i];
         uint32_t program = place_of(target, places);
 
@@ -120,7 +122,40 @@ void declared_append(struct declared *declared, const struct declared *part, con
             *ARRAY_PUSH(&declared->schedulers) = scheduler;
     }
     sort_schedulers(declared);
-    append_targets(declared, part, places, pool);
+    append_targets(declared, part, NULL, places, pool);
+}
+
+static int compare_targets(const void *left, const void *right, void *context)
+{
+    const uint16_t *invocations = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+    return invocations[a] != invocations[b] ? COMPARE(invocations[a], invocations[b])
+                                            : COMPARE(a, b);
+}
+
+void declared_sort_by_invocation(struct declared *declared, const struct program *programs,
+                                 struct pool *pool)
+{
+    struct declared old = *declared;
+    uint16_t *invocations = mem_alloc(old.targets.count, sizeof *invocations);
+    uint32_t *order = mem_alloc(old.targets.count, sizeof *order);
+
+    for (uint32_t i = 0; i < old.targets.count; i++) {
+        const struct target *target = &old.targets.items[i];
+
+        order[i] = i;
+        invocations[i] = target->program != NO_PROGRAM
+                             ? programs[target->program].invocation
+                             : invocations[old.needs.items[target->first_need]];
+    }
+    qsort_r(order, old.targets.count, sizeof *order, compare_targets, invocations);
+    *declared = (struct declared){.schedulers = old.schedulers};
+    old.schedulers.items = NULL;
+    append_targets(declared, &old, order, NULL, pool);
+    declared_free(&old);
+    free(order);
+    free(invocations);
 }
 
 void declared_free(struct declared *declared)

@@ -82,6 +82,9 @@ void declared_move_programs(struct declared *declared, const uint32_t *places);
 /* Adds what `part` says of the programs that have a place, with its texts copied into `pool`. */
 void declared_append(struct declared *declared, const struct declared *part, const uint32_t *places,
                      struct pool *pool);
+/* For what declared_append made, in which each junction needs something. */
+void declared_sort_by_invocation(struct declared *declared, const struct program *programs,
+                                 struct pool *pool);
 void declared_free(struct declared *declared);
 
 /* The words for them in JSON, such as "jobserver" and "too_costly". */

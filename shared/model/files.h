@@ -24,6 +24,7 @@ struct file {
     uint64_t identity; /* a hash of its device, inode and time of birth; 0 if unknown */
     /* As it was when a program last read or renamed it; else UNMEASURED. */
     int64_t modified_ns, size;
+    int64_t removed_us; /* since the epoch, for a source that the build removed; else 0 */
     /* For an output: the source that had its path when the build began. NO_FILE if there was none,
      * or if a program that could not be watched removed it. */
     uint32_t replaces;

@@ -50,12 +50,15 @@ static void write_file(struct table_writer *tables, const struct file *file, siz
     json_end(json);
 }
 
-static void write_output(struct table_writer *tables, const struct file *file, size_t index)
+static void write_output(struct table_writer *tables, const struct file *files, size_t index)
 {
-    const int64_t cells[] = {(int64_t)index, file->marks, file->replaces};
+    const struct file *file = &files[index];
+    bool replaces = file->replaces != NO_FILE;
+    int64_t removed_us = replaces ? files[file->replaces].removed_us : 0;
+    const int64_t cells[] = {(int64_t)index, file->marks, file->replaces, removed_us};
 
-    if (file->marks || file->replaces != NO_FILE)
-        table_add_row_of_numbers(tables, "written", cells, file->replaces == NO_FILE ? 2 : 3);
+    if (file->marks || replaces)
+        table_add_row_of_numbers(tables, "written", cells, removed_us > 0 ? 4 : replaces ? 3 : 2);
 }
 
 static uint32_t first_source(const struct build *build, const struct program *program)
@@ -136,7 +139,7 @@ void file_tables_write(struct json_writer *json, const struct build *build)
     for (size_t i = 0; i < build->files.count; i++)
         write_file(&tables, &build->files.items[i], i);
     for (size_t i = 0; i < build->files.count; i++)
-        write_output(&tables, &build->files.items[i], i);
+        write_output(&tables, build->files.items, i);
     for (uint32_t i = 0; i < build->programs.count; i++)
         write_uses(&tables, build, i, cells);
     for (uint32_t i = 0; i < build->programs.count; i++)
@@ -186,8 +189,12 @@ static void read_output(struct row *row)
     if (row->is_bad)
         return;
     build->files.items[output].marks = (uint8_t)row_take_number(row, 0, UINT8_MAX);
-    if (row_has_more(row))
-        build->files.items[output].replaces = row_take_index(row, build->files.count);
+    if (!row_has_more(row))
+        return;
+
+    uint32_t source = build->files.items[output].replaces = row_take_index(row, build->files.count);
+    if (!row->is_bad && row_has_more(row))
+        build->files.items[source].removed_us = row_take_number(row, 0, INT64_MAX);
 }
 
 static void pack_set(struct trace_parser *parser)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -159,8 +160,34 @@ def test_outputs_that_are_named_like_a_cache_keep_their_edges(box, name):
 
 def test_the_table_of_files_agrees_with_stat(box):
     trace = box.trace("sh", "-c", "seq 1000 > made; cat made > /dev/null; true")
-    rows = [row for event in trace.events if event["name"] == "proctrace_files"
-            for row in event["args"].get("files", ())]
+    rows = trace.table("files")
     made = (box.dir / "made").stat()
     assert [(int(row[3], 16), row[4]) for row in rows if row[1] == str(box.dir / "made")] == [
         (made.st_mtime_ns, made.st_size)]
+
+
+def test_a_compilers_reads_are_those_that_strace_sees(box):
+    need("strace")
+    box.write("a.c", '#include <stdio.h>\n#include "a.h"\n#include "./a.h"\n')
+    box.write("a.h", "")
+    trace = box.trace("cc", "-fsyntax-only", "a.c")
+    cc1 = trace.one("cc1")
+    log = box.run("strace", "-z", "-e", "trace=openat", *cc1["argv"]).stderr
+    opened = [os.path.normpath(box.dir / path) for path in re.findall(r'"(.*\.[ch])"', log)]
+    assert [path for path in trace.reads(cc1) if path.endswith((".c", ".h"))] == [
+        *dict.fromkeys(opened)]
+    header = (box.dir / "a.h").stat()
+    assert [str(box.dir / "a.h"), f"{header.st_mtime_ns:x}", 0] in [
+        [row[1], row[3].lstrip("0"), row[4]] for row in trace.table("files")]
+
+
+def test_misses_are_kept_only_for_a_program_that_fails(box):
+    trace = box.trace("sh", "-c", "cat absent; sed -n 'r absent' /etc/passwd; true")
+    assert str(box.dir / "absent") in trace.reads(trace.one("cat"), misses=True)
+    assert trace.reads(trace.one("sed"), misses=True) == []
+
+
+def test_a_killed_program_keeps_its_inputs(box):
+    trace = box.trace("sh", "-c", "echo >made; sh -c 'read x <made; kill -9 $$'; true")
+    assert [item.get("inputs") for item in trace.programs if item.get("signal") == 9] == [
+        [str(box.dir / "made")]]

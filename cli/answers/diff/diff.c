@@ -20,6 +20,8 @@
 #define LARGEST_SCATTER 1.25
 #define SHORTEST_SAMPLE_US (10 * US_PER_MS)
 #define FEWEST_SAMPLES 8
+/* Polling may have missed a shorter step in the other build. */
+#define SURELY_POLLED_US (10 * US_PER_MS)
 
 const char *metric_name(enum metric metric)
 {
@@ -145,10 +147,13 @@ static void compare_step(struct diff *diff, uint32_t old_step, uint32_t new_step
 
 static void add_unmatched(struct diff *diff, enum change_kind kind, uint32_t index)
 {
-    const struct step *step = &(kind == CHANGE_ADDED ? &diff->new : &diff->old)->steps.items[index];
+    const struct diff_side *side = kind == CHANGE_ADDED ? &diff->new : &diff->old;
+    const struct step *step = &side->steps.items[index];
     enum metric metric = mostly_waits(step) ? METRIC_WALL : METRIC_CPU;
     int64_t time_us = metric == METRIC_WALL ? own_wall_us(step) : step->cpu_us;
 
+    if (side->build->programs.items[step->first].seen == SEEN_POLL && time_us < SURELY_POLLED_US)
+        return;
     *ARRAY_PUSH(&diff->changes[kind]) = kind == CHANGE_ADDED
                                             ? (struct change){NO_STEP, index, metric, 0, time_us}
                                             : (struct change){index, NO_STEP, metric, time_us, 0};

@@ -38,11 +38,6 @@ static const struct recipe *recipe_at(const struct finder *finder, uint32_t inde
     return &finder->recipes->list.items[index];
 }
 
-static uint32_t first_program(const struct finder *finder, const struct recipe *recipe)
-{
-    return recipe_step(finder->recipes, recipe->first_step)->first;
-}
-
 /* An input that is absent and that no recipe stands for, as FORCE is; or NO_FILE. */
 static uint32_t forcing_input(const struct causes *causes, const struct recipe *recipe)
 {
@@ -158,13 +153,13 @@ static bool recipe_has_read(const struct finder *finder, const struct recipe *re
 static void add_newer_input(struct finder *finder, uint32_t index, uint32_t file)
 {
     const struct recipe *recipe = recipe_at(finder, index);
-    const struct build *origin = build_origin(finder->build, first_program(finder, recipe));
+    const struct build *origin = build_origin(finder->build, recipe->first_line);
     const struct file *input = &finder->files[file];
 
     if (!input->is_output &&
         input->modified_ns - origin->start_time_ns > origin->end_us * NS_PER_US)
         add_file_root(finder, index, REASON_FUTURE_INPUT, file);
-    else if (file_is_new(finder->build, first_program(finder, recipe), input))
+    else if (file_is_new(finder->build, recipe->first_line, input))
         add_file_root(finder, index, REASON_REWRITTEN_INPUT, file);
     else if (!recipe->keeps_old || !recipe->lists_all)
         add_file_root(finder, index, REASON_NEWER_INPUT, file);
@@ -172,9 +167,8 @@ static void add_newer_input(struct finder *finder, uint32_t index, uint32_t file
      * there. */
     else if (recipe->cpu_us >= NOTICEABLE_US || recipe->product != NO_FILE ||
              recipe_has_read(finder, recipe, file))
-        FOR_EACH_RULE_OUTPUT (
-            output, finder->build,
-            &finder->build->programs.items[recipe_step(finder->recipes, recipe->last_step)->first])
+        FOR_EACH_RULE_OUTPUT (output, finder->build,
+                              &finder->build->programs.items[recipe->last_line])
             add_file_root(finder, index, REASON_OUTPUT_STAYS_OLD, output.file)->other_file = file;
 }
 
@@ -220,7 +214,7 @@ static void look_for_changes(struct finder *finder, uint32_t index)
 {
     const struct recipe *recipe = recipe_at(finder, index);
 
-    if (recipe->unmade != NO_FILE || recipe->oldest_ns < 0)
+    if (recipe->scheduler == NO_PROGRAM || recipe->unmade != NO_FILE || recipe->oldest_ns < 0)
         return;
     FOR_EACH_RULE_INPUT (input, finder->build, recipe_first_program(finder->recipes, recipe))
         if (is_newer(finder, input.file, recipe->oldest_ns))
@@ -237,8 +231,6 @@ static void look_for_changes(struct finder *finder, uint32_t index)
  * writes, only if something differs. */
 static bool compares_first(const struct finder *finder, const struct recipe *recipe)
 {
-    uint32_t scheduler = recipe_step(finder->recipes, recipe->first_step)->scheduler;
-
     FOR_EACH_RECIPE_PROGRAM (program, finder->recipes, recipe) {
         FOR_EACH_ACCESS (access, finder->build, &finder->build->programs.items[program]) {
             const struct file *file = &finder->files[access->file];
@@ -246,7 +238,7 @@ static bool compares_first(const struct finder *finder, const struct recipe *rec
             if (access->kind == ACCESS_WRITE && file->replaces != NO_FILE &&
                 !project_file_lists_dependencies(file->path) &&
                 (recipe_has_read(finder, recipe, file->replaces) ||
-                 (scheduler != NO_PROGRAM && has_read(finder, scheduler, file->replaces))))
+                 has_read(finder, recipe->scheduler, file->replaces)))
                 return true;
         }
     }
@@ -262,14 +254,29 @@ static bool leads_to_work(struct finder *finder, uint32_t index)
     return false;
 }
 
+static bool has_extension(const char *path)
+{
+    const char *dot = strrchr(path_base(path), '.');
+
+    return dot && dot[1] && !strpbrk(dot, "_-");
+}
+
+static bool is_named_goal(const struct finder *finder, const struct recipe *recipe)
+{
+    struct tool_call call = tool_of_program(&finder->build->programs.items[recipe->scheduler]);
+    const char *name = path_base(finder->files[recipe->unmade].path);
+
+    return !has_extension(name) && !words_listed(name, "all") && !strchr(name, ' ') &&
+           tool_has_argument(&call, name);
+}
+
 /* Whether the user asked for something other than the usual build. */
 static bool has_special_goal(const struct finder *finder, const struct recipe *recipe)
 {
     const struct program *programs = finder->build->programs.items;
     struct tool_call call = {0};
 
-    for (uint32_t i = programs[first_program(finder, recipe)].parent; i != NO_PROGRAM;
-         i = programs[i].parent)
+    for (uint32_t i = programs[recipe->first_line].parent; i != NO_PROGRAM; i = programs[i].parent)
         if (program_has_trait(&programs[i], TOOL_SCHEDULES) &&
             tool_of_program(&programs[i]).tool->style == STYLE_MAKE)
             call = tool_of_program(&programs[i]);
@@ -278,13 +285,6 @@ static bool has_special_goal(const struct finder *finder, const struct recipe *r
             strspn(goal, "0123456789") < strlen(goal))
             return true;
     return false;
-}
-
-static bool has_extension(const char *path)
-{
-    const char *dot = strrchr(path_base(path), '.');
-
-    return dot && dot[1] && !strpbrk(dot, "_-");
 }
 
 /* Most such rules are phony ones that print, test or start a sub-build. */
@@ -297,9 +297,19 @@ static void look_at_unmade_output(struct finder *finder, uint32_t index)
 
     if (causes_work || (is_work && !recipe->wraps_scheduler))
         add_file_root(finder, index, REASON_UNMADE_OUTPUT, recipe->unmade)->is_meant =
-            !causes_work &&
-            (has_special_goal(finder, recipe) ||
-             (recipe->oldest_ns < 0 && !has_extension(finder->files[recipe->unmade].path)));
+            is_named_goal(finder, recipe) ||
+            (!causes_work &&
+             (has_special_goal(finder, recipe) ||
+              (recipe->oldest_ns < 0 && !has_extension(finder->files[recipe->unmade].path))));
+}
+
+/* A script's command runs each time, and matters only if a tool then finds its output new. */
+static void look_at_command(struct finder *finder, uint32_t index)
+{
+    const struct recipe *recipe = recipe_at(finder, index);
+
+    if (recipe->oldest_ns >= 0 && leads_to_work(finder, index))
+        add_file_root(finder, index, REASON_REWRITTEN_INPUT, recipe->product);
 }
 
 static void look_for_recurrence(struct finder *finder, uint32_t index)
@@ -309,6 +319,10 @@ static void look_for_recurrence(struct finder *finder, uint32_t index)
 
     if (finder->is_explained[index])
         return;
+    if (recipe->scheduler == NO_PROGRAM) {
+        look_at_command(finder, index);
+        return;
+    }
     if (recipe->unmade != NO_FILE) {
         look_at_unmade_output(finder, index);
         return;
@@ -334,13 +348,15 @@ static bool was_watched(const struct finder *finder, const struct recipe *recipe
         if (finder->build->programs.items[program].seen != SEEN_PROBE &&
             !finder->build->programs.items[program].forked)
             return false;
-    return build_origin(finder->build, first_program(finder, recipe))->has_reads;
+    return build_origin(finder->build, recipe->first_line)->has_reads;
 }
 
 static void look_for_rest(struct finder *finder, uint32_t index)
 {
     const struct recipe *recipe = recipe_at(finder, index);
-    bool is_missing = recipe->missing != NO_FILE && was_watched(finder, recipe);
+    /* A driver's steps write new files whether or not it looked for them. */
+    bool is_missing = recipe->missing != NO_FILE && was_watched(finder, recipe) &&
+                      !role_drives(finder->recipes->graph->steps.roles[recipe->scheduler]);
     bool is_first = finder->recipes->replacer_count == 0 &&
                     finder->recipes->producer_count > MOST_MISSING_OUTPUTS;
 
@@ -364,7 +380,7 @@ static bool needs_cause(const struct finder *finder, const struct recipe *recipe
 {
     const struct step *last = recipe_step(finder->recipes, recipe->last_step);
 
-    if (recipe->unmade != NO_FILE || recipe->is_shell_call)
+    if (recipe->scheduler == NO_PROGRAM || recipe->unmade != NO_FILE || recipe->is_shell_call)
         return false;
     return recipe->product != NO_FILE ||
            (!recipe->wraps_scheduler &&

@@ -21,12 +21,12 @@ static const struct program *program_at(const struct recipes *recipes, uint32_t 
 const struct program *recipe_first_program(const struct recipes *recipes,
                                            const struct recipe *recipe)
 {
-    return program_at(recipes, recipe_step(recipes, recipe->first_step)->first);
+    return program_at(recipes, recipe->first_line);
 }
 
 static const struct program *last_line(const struct recipes *recipes, const struct recipe *recipe)
 {
-    return program_at(recipes, recipe_step(recipes, recipe->last_step)->first);
+    return program_at(recipes, recipe->last_line);
 }
 
 uint32_t recipe_next_program(const struct recipes *recipes, uint32_t program)
@@ -50,32 +50,60 @@ bool file_is_new(const struct build *build, uint32_t program, const struct file 
     return file->is_output || file->modified_ns >= build_origin(build, program)->start_time_ns;
 }
 
-static const char *target_name(const struct graph *graph, uint32_t step)
+static const char *target_name(const struct graph *graph, uint32_t line)
 {
-    uint32_t target = map_get(&graph->target_by_program, graph->steps.items[step].first);
+    uint32_t target = map_get(&graph->target_by_program, line);
 
     return target == MAP_ABSENT ? NULL : graph->build->declared.targets.items[target].name;
 }
 
-/* The step that ran the line before, or NO_STEP. */
-static uint32_t line_before(const struct graph *graph, uint32_t step, struct map *last_by_target)
+/* A program that a tool started, with the steps of any script that it runs. */
+struct line {
+    uint32_t program, scheduler;
+};
+
+static bool skips_nothing(const struct graph *graph, uint32_t scheduler)
 {
-    const char *name = target_name(graph, step);
+    const struct program *program = &graph->build->programs.items[scheduler];
+    struct tool_call call = tool_of_program(program);
 
-    if (name) {
-        uint64_t key = hash_mix(hash_bytes(name, strlen(name)), graph->steps.items[step].scheduler);
-        uint32_t before = map_get(last_by_target, key);
+    return call.tool->style == STYLE_SHELL || call.tool->style == STYLE_WRAPPER ||
+           tool_has(&call, TOOL_IN_SEQUENCE) || tool_has(&call, TOOL_RUNS_SCRIPTS);
+}
 
-        map_put(last_by_target, key, step);
-        return before;
+static struct line line_of(const struct graph *graph, uint32_t step)
+{
+    const struct steps *steps = &graph->steps;
+    struct line line = {steps->items[step].first, steps->items[step].scheduler};
+
+    while (line.scheduler != NO_PROGRAM && skips_nothing(graph, line.scheduler)) {
+        uint32_t outer = steps->of_program[line.scheduler];
+
+        line.program = outer == NO_STEP ? line.scheduler : steps->items[outer].first;
+        line.scheduler = steps_starter(graph->build, steps, line.program);
     }
+    return line.scheduler == NO_PROGRAM ? (struct line){steps->items[step].first, NO_PROGRAM}
+                                        : line;
+}
+
+/* The last step so far of the recipe that this one belongs to, or NO_STEP. */
+static uint32_t step_before(const struct graph *graph, uint32_t step, struct line line,
+                            struct map *last_by_target)
+{
+    const char *name = target_name(graph, line.program);
+    uint64_t key = hash_mix(name ? hash_bytes(name, strlen(name)) : line.program, line.scheduler);
+    uint32_t before = map_get(last_by_target, key);
+
+    map_put(last_by_target, key, step);
+    if (name || before != NO_STEP)
+        return before;
     for (uint32_t i = graph->first_edge[step]; i < graph->first_edge[step + 1]; i++)
         if (graph->edges[i].evidence & EVIDENCE_RECIPE)
             return graph->edges[i].from;
     return NO_STEP;
 }
 
-static void add_step(struct recipes *recipes, uint32_t index, uint32_t before)
+static void add_step(struct recipes *recipes, uint32_t index, struct line line, uint32_t before)
 {
     const struct step *step = recipe_step(recipes, index);
 
@@ -84,6 +112,8 @@ static void add_step(struct recipes *recipes, uint32_t index, uint32_t before)
         before == NO_STEP ? (uint32_t)recipes->list.count : recipes->of_step[before];
     if (before == NO_STEP)
         *ARRAY_PUSH(&recipes->list) = (struct recipe){.first_step = index,
+                                                      .first_line = line.program,
+                                                      .scheduler = line.scheduler,
                                                       .main_step = index,
                                                       .product = NO_FILE,
                                                       .missing = NO_FILE,
@@ -98,13 +128,38 @@ static void add_step(struct recipes *recipes, uint32_t index, uint32_t before)
     if (step->cpu_us > recipe_step(recipes, recipe->main_step)->cpu_us)
         recipe->main_step = index;
     recipe->last_step = index;
+    recipe->last_line = line.program;
     recipe->step_count++;
     recipe->cpu_us += step->cpu_us;
     recipe->wraps_scheduler |= step->wraps_scheduler;
     recipe->is_shell_call =
-        program_at(recipes, step->first)->piped && !target_name(recipes->graph, index) &&
-        step->scheduler != NO_PROGRAM &&
-        program_has_trait(program_at(recipes, step->scheduler), TOOL_WAITS_ON_PIPE);
+        program_at(recipes, line.program)->piped && !target_name(recipes->graph, line.program) &&
+        line.scheduler != NO_PROGRAM &&
+        program_has_trait(program_at(recipes, line.scheduler), TOOL_WAITS_ON_PIPE);
+}
+
+static bool goes_by_lines(const struct recipes *recipes, const struct recipe *recipe)
+{
+    return recipe->scheduler != NO_PROGRAM &&
+           program_has_trait(program_at(recipes, recipe->scheduler), TOOL_SPLITS_RECIPES);
+}
+
+/* The output as it was when the tool looked, or NULL if there was none, as after `make clean` in
+ * the same build. Tools other than make also remove an output themselves, just before its step. */
+static const struct file *old_version(const struct recipes *recipes, const struct recipe *recipe,
+                                      const struct file *output)
+{
+    const struct build *build = recipes->graph->build;
+    uint32_t looker = recipe->scheduler == NO_PROGRAM || goes_by_lines(recipes, recipe)
+                          ? recipe->first_line
+                          : recipe->scheduler;
+
+    if (output->replaces == NO_FILE)
+        return NULL;
+
+    const struct file *old = &build->files.items[output->replaces];
+    int64_t looked_us = build->start_time_ns / NS_PER_US + program_at(recipes, looker)->start_us;
+    return old->removed_us > 0 && old->removed_us < looked_us ? NULL : old;
 }
 
 static void note_age(struct recipe *recipe, const struct file *old)
@@ -138,14 +193,16 @@ static void examine_writes(const struct recipes *recipes, struct recipe *recipe)
                 access->kind == ACCESS_WRITE && project_file_lists_dependencies(file->path);
             if (access->kind != ACCESS_WRITE || !file_lasts(file))
                 continue;
-            if (file->replaces != NO_FILE)
+
+            const struct file *old = old_version(recipes, recipe, file);
+            if (old)
                 map_put(&replaced_folders, hash_folder(file->path), 0);
             if (tool_file_is(file->path, FILE_SIDE_OUTPUT))
                 continue;
-            if (file->replaces != NO_FILE || recipe->oldest_ns < 0)
+            if (old || recipe->oldest_ns < 0)
                 recipe->product = access->file;
-            if (file->replaces != NO_FILE)
-                note_age(recipe, &files[file->replaces]);
+            if (old)
+                note_age(recipe, old);
             else
                 *ARRAY_PUSH(&fresh) = access->file;
         }
@@ -162,7 +219,8 @@ static void examine_writes(const struct recipes *recipes, struct recipe *recipe)
 static void examine_rule(const struct recipes *recipes, struct recipe *recipe)
 {
     const struct build *build = recipes->graph->build;
-    const struct step *last = recipe_step(recipes, recipe->last_step);
+    const struct program *last =
+        program_at(recipes, recipes->graph->steps.last_in_process[recipe->last_line]);
     struct recipe named = {.product = NO_FILE,
                            .missing = NO_FILE,
                            .oldest_ns = UNMEASURED,
@@ -176,21 +234,19 @@ static void examine_rule(const struct recipes *recipes, struct recipe *recipe)
             recipe->unmade = output.file;
         if (file->is_absent)
             continue;
-        if (!file_is_new(build, last->first, file)) {
+        if (!file_is_new(build, recipe->last_line, file)) {
             recipe->keeps_old = true;
             note_age(&named, file);
             continue;
         }
         if (named.product == NO_FILE)
             named.product = output.file;
-        if (file->replaces != NO_FILE)
+        if (old_version(recipes, recipe, file))
             note_age(&named, &build->files.items[file->replaces]);
         else if (file->is_output && named.missing == NO_FILE)
             named.missing = output.file;
     }
-    recipe->lists_all =
-        recipe->has_rule && last->scheduler != NO_PROGRAM &&
-        program_has_trait(program_at(recipes, last->scheduler), TOOL_SPLITS_RECIPES);
+    recipe->lists_all = recipe->has_rule && goes_by_lines(recipes, recipe);
     if (named.product != NO_FILE)
         recipe->product = named.product;
     if (named.oldest_ns >= 0 || named.missing != NO_FILE) {
@@ -207,14 +263,19 @@ void recipes_find(const struct graph *graph, struct recipes *recipes)
     *recipes = (struct recipes){.graph = graph,
                                 .of_step = mem_alloc(graph->steps.count, sizeof(uint32_t)),
                                 .next_step = mem_alloc(graph->steps.count, sizeof(uint32_t))};
-    for (uint32_t i = 0; i < graph->steps.count; i++)
-        add_step(recipes, i, line_before(graph, i, &last_by_target));
+    for (uint32_t i = 0; i < graph->steps.count; i++) {
+        struct line line = line_of(graph, i);
+
+        add_step(recipes, i, line, step_before(graph, i, line, &last_by_target));
+    }
     map_free(&last_by_target);
     for (size_t i = 0; i < recipes->list.count; i++) {
         struct recipe *recipe = &recipes->list.items[i];
 
         examine_writes(recipes, recipe);
         examine_rule(recipes, recipe);
+        if (recipe->scheduler == NO_PROGRAM)
+            continue;
         recipes->producer_count += recipe->product != NO_FILE;
         recipes->replacer_count += recipe->product != NO_FILE && recipe->oldest_ns >= 0;
     }
@@ -250,6 +311,8 @@ static void add_feeds_into(struct recipes *recipes, uint32_t to)
     const struct recipe *recipe = &recipes->list.items[to];
     uint32_t step = recipe->first_step;
 
+    if (recipe->scheduler == NO_PROGRAM)
+        return;
     FOR_EACH_RULE_INPUT (input, graph->build, recipe_first_program(recipes, recipe))
         add_file_feed(recipes, input.file, to, true);
     FOR_EACH_RECIPE_PROGRAM (program, recipes, recipe)
@@ -258,7 +321,7 @@ static void add_feeds_into(struct recipes *recipes, uint32_t to)
                 add_file_feed(recipes, access->file, to, false);
     /* A tool that has no names for its targets, as cargo has none, has no needs that only order. */
     for (uint32_t i = graph->first_edge[step];
-         !target_name(graph, step) && i < graph->first_edge[step + 1]; i++)
+         !target_name(graph, recipe->first_line) && i < graph->first_edge[step + 1]; i++)
         if (graph->edges[i].evidence & EVIDENCE_DECLARED)
             add_feed(recipes, (struct feed){recipes->of_step[graph->edges[i].from], to, NO_FILE,
                                             .is_listed = true});
@@ -269,7 +332,6 @@ static void note_maker(struct recipes *recipes, uint32_t index)
 {
     const struct build *build = recipes->graph->build;
     const struct recipe *recipe = &recipes->list.items[index];
-    uint32_t first = recipe_step(recipes, recipe->first_step)->first;
 
     FOR_EACH_RECIPE_PROGRAM (program, recipes, recipe)
         FOR_EACH_ACCESS (access, build, program_at(recipes, program))
@@ -278,7 +340,7 @@ static void note_maker(struct recipes *recipes, uint32_t index)
     FOR_EACH_RULE_OUTPUT (output, build, last_line(recipes, recipe)) {
         const struct file *file = &build->files.items[output.file];
 
-        if (!file->is_output && (file->is_absent || file_is_new(build, first, file)))
+        if (!file->is_output && (file->is_absent || file_is_new(build, recipe->first_line, file)))
             recipes->maker[output.file] = index;
     }
 }

@@ -1,6 +1,6 @@
 /* recipes: a build as its tool sees it when it decides what to run again. A recipe is the steps
- * that run or are skipped together: the lines of one make rule, or else a single step. A feed says
- * that one recipe made an input of another.
+ * that run or are skipped together: the lines of one make rule, or else a single step, with the
+ * steps of any script that those run. A feed says that one recipe made an input of another.
  *
  * The graph's edges would not do, as most of them only order two steps. */
 #pragma once
@@ -12,7 +12,9 @@
 
 struct recipe {
     uint32_t first_step, last_step;
-    uint32_t main_step; /* the one with the most CPU time */
+    uint32_t first_line, last_line; /* programs, which the tool started for it */
+    uint32_t scheduler;             /* the tool; NO_PROGRAM if none could have skipped it */
+    uint32_t main_step;             /* the one with the most CPU time */
     uint32_t step_count;
     int64_t cpu_us;
     /* A file that it wrote and that lasts: its rule's output, else the last that is no side output.

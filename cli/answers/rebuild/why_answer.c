@@ -264,7 +264,7 @@ static void add_notes(struct answer *answer, const struct causes *causes)
     if (causes->step_count < steps->count)
         answer_add_words(answer, BLOCK_PARAGRAPH,
                          "Left out: %s (%s CPU) of the kind that runs on every build, to check, "
-                         "print or start a sub-build.",
+                         "print or start a sub-build, or as a command of a script.",
                          steps_counted(steps->count - causes->step_count).text,
                          units_duration(cpu_of_steps(steps) - causes->cpu_us).text);
     buffer_free(&text);

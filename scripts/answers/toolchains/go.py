@@ -83,9 +83,10 @@ def judge(run: Run) -> Iterator[str]:
     cpu_s = sum(step["cpu_s"] for number in timed for step in ran.get(number, []))
     by_go_s = sum(actions[number].get(key, 0) for number in timed
                   for key in ("CmdUser", "CmdSys")) / 1e9
-    for share in (cpu_s / by_go_s, run.trace.summary["cpu_attributed"]):
+    for share, whose in ((cpu_s / by_go_s, "go's figure for its commands"),
+                         (run.trace.summary["cpu_attributed"], "the kernel's total")):
         if not LEAST_CPU <= share <= 1.01:
-            yield f"the trace has {share:.1%} of the CPU time"
+            yield f"the trace has {share:.1%} of the CPU time, by {whose}"
     for number, steps in ran.items():
         yield from (f"{step['name']} is for {actions[number]['Package']}" for step in steps
                     if not any(word.startswith(actions[number]["Package"])
