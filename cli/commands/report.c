@@ -140,6 +140,7 @@ static int run_report(const struct arguments *arguments, struct error *err)
 
     bool done = load_build(arguments->operands[0], &build, &source, err) &&
                 overwrite_check(destination.path, source, err);
+    symbolize_timings(&build);
     if (done && report_has_stacks(&build))
         symbolize_to_show(&build, values[OPTION_BINARY_PATH], SYMBOL_WARNINGS_SHOWN);
 

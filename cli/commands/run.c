@@ -7,6 +7,7 @@
 #include "cli/support/install.h"
 #include "cli/support/message.h"
 #include "cli/support/progress_line.h"
+#include "cli/symbols/symbolize.h"
 #include "shared/base/path.h"
 #include "shared/journal/lock.h"
 #include "shared/session/finish.h"
@@ -32,6 +33,7 @@ enum {
     OPTION_METADATA,
     OPTION_QUIET,
     OPTION_NO_FILES,
+    OPTION_COMPILER_TRACES,
     OPTION_CPU_PROFILE,
     OPTION_HEAP_PROFILE,
     OPTION_PROFILE_ONLY,
@@ -55,6 +57,10 @@ static const struct option_spec options[] = {
                          "Do not record which files programs read and write. The "
                          "critical path then knows only the order within scripts",
                          .variable = VARIABLE_NO_FILES},
+    [OPTION_COMPILER_TRACES] = {"compiler-traces", 0, NULL,
+                                "Have Clang and lld time their headers, templates and functions. "
+                                "This adds two options to their commands",
+                                .variable = VARIABLE_COMPILER_TRACES},
     [OPTION_CPU_PROFILE] = {"cpu-profile", 0, "HZ",
                             "Sample call stacks this often per second of CPU time (default "
                             "250, at most 1000)",
@@ -113,7 +119,8 @@ static bool read_settings(struct run *run, struct error *err)
         .output = run->output,
         .placement = output ? PLACE_REPLACE : PLACE_KEEP_OLD,
         .metadata = values[OPTION_METADATA],
-        .ticket_flags = values[OPTION_NO_FILES] ? 0 : TICKET_FILES,
+        .ticket_flags = (values[OPTION_NO_FILES] ? 0 : TICKET_FILES) |
+                        (values[OPTION_COMPILER_TRACES] ? TICKET_COMPILER_TRACES : 0),
     };
     /* The variable outlives one command, and every build under it must keep its trace. */
     if (output && output == getenv(VARIABLE_OUTPUT))
@@ -149,13 +156,14 @@ static bool prepare(struct run *run, struct error *err)
     return true;
 }
 
-static void print_summary(const struct build *build, const char *trace_path)
+static void print_summary(struct build *build, const char *trace_path)
 {
     struct buffer text = {0};
     struct screen screen = screen_of(file_writer_into(&text), STDERR_FILENO);
     struct error never;
     struct report report;
 
+    symbolize_timings(build);
     report_make(build, &report);
     summary_print(&screen, &report, trace_path, strcmp(trace_path, DEFAULT_OUTPUT) == 0);
     file_writer_close(screen.out, &never);

@@ -8,6 +8,7 @@
 #include "shared/signal_safe/measure.h"
 #include "shared/signal_safe/seal.h"
 #include "shared/signal_safe/sys.h"
+#include "shared/signal_safe/time_flags.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,8 @@ int root_exec_untraced(const char *path, char *const *argv, const struct inherit
     return exec_command(path, argv, environ, signals, err);
 }
 
-static void record_exec(const struct root_launch *launch, const char *path, bool silent)
+static void record_exec(const struct root_launch *launch, const char *path, char *const *argv,
+                        bool silent)
 {
     struct record_origin origin = session_origin();
     struct record_launch body = {
@@ -62,8 +64,21 @@ static void record_exec(const struct root_launch *launch, const char *path, bool
     struct draft draft;
 
     draft_begin(&draft, RECORD_EXEC, &origin, &body, sizeof body);
-    draft_mask(&draft, draft_add_command(&draft, path, launch->argv), environ);
+    draft_mask(&draft, draft_add_command(&draft, path, argv), environ);
     draft_send(&draft, launch->session->fd);
+}
+
+static char *const *with_time_flags(const struct root_launch *launch, const char *path)
+{
+    static char *words[TIME_FLAGS_MAX_WORDS + TIME_FLAGS_COUNT + 1];
+    size_t count = launch->session->settings.ticket_flags & TICKET_COMPILER_TRACES
+                       ? time_flags_wanted(path, launch->argv)
+                       : 0;
+
+    if (count == 0)
+        return launch->argv;
+    time_flags_add(launch->argv, count, words);
+    return words;
 }
 
 static int exec_traced(const struct root_launch *launch, const char *ticket, struct error *err)
@@ -81,11 +96,14 @@ static int exec_traced(const struct root_launch *launch, const char *ticket, str
     free(list);
     executable_inspect(AT_FDCWD, path, &executable);
     child_env_plan(&plan, &preload, &executable, launch->argv, environ);
-    record_exec(launch, path, !plan.reports);
+
+    char *const *argv = plan.reports && executable.kind == EXECUTABLE_GLIBC
+                            ? with_time_flags(launch, path)
+                            : launch->argv;
+    record_exec(launch, path, argv, !plan.reports);
 
     char *slots[plan.slot_count], text[plan.text_size];
-    return exec_command(name, launch->argv, child_env_apply(&plan, slots, text), launch->signals,
-                        err);
+    return exec_command(name, argv, child_env_apply(&plan, slots, text), launch->signals, err);
 }
 
 static bool stacks_are_damaged(const char *probe)

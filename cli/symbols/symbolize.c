@@ -135,3 +135,20 @@ void symbolize_to_show(struct build *build, const char *binary_path, size_t most
                    result.warnings.count);
     free(result.warnings.items);
 }
+
+void symbolize_timings(struct build *build)
+{
+    struct private_library namer = library;
+    naming_function *name = NULL;
+
+    namer.function = "lookup_name";
+    for (size_t i = 0; i < build->programs.count; i++) {
+        FOR_EACH_TIMING (timing, &build->programs.items[i]) {
+            if (timing->kind != TIMING_FUNCTION || !*timing->name)
+                continue;
+            if (!name && !(name = (naming_function *)install_load(&namer, &(struct error){0})))
+                return;
+            timing->name = name(&build->pool, timing->name);
+        }
+    }
+}

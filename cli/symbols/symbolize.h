@@ -26,3 +26,5 @@ bool symbolize_build(struct build *build, const struct symbolize_options *option
 /* For a command that shows the stacks. Addresses alone are still of use, so a failure only adds a
  * warning to the build, as do up to `most_warnings` binaries that lack names. */
 void symbolize_to_show(struct build *build, const char *binary_path, size_t most_warnings);
+/* Demangles the functions of compilers' time traces, if the library for it is there. */
+void symbolize_timings(struct build *build);

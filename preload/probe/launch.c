@@ -9,6 +9,8 @@
 #include "shared/signal_safe/chars.h"
 #include "shared/signal_safe/roots.h"
 #include "shared/signal_safe/sys.h"
+#include "shared/signal_safe/time_flags.h"
+#include "shared/signal_safe/variables.h"
 
 #include <limits.h>
 #include <string.h>
@@ -122,6 +124,27 @@ static void alert_sampler(void)
     bell_close(bell);
 }
 
+/* Only a program that has the probe would keep the file out of the user's folders. */
+static bool will_report(const struct launch *launch, const struct executable *executable)
+{
+    struct child_env plan;
+
+    child_env_plan(&plan, &probe.preload, executable, launch->argv, launch->environment);
+    return plan.reports && executable->kind == EXECUTABLE_GLIBC &&
+           !variables_disable_tracing(launch->environment);
+}
+
+static int launch_timed(const struct launch *launch, const char *path,
+                        const struct executable *executable, size_t word_count)
+{
+    char *words[word_count + TIME_FLAGS_COUNT + 1];
+    struct launch timed = *launch;
+
+    time_flags_add(launch->argv, word_count, words);
+    timed.argv = words;
+    return launch_inspected(&timed, path, executable);
+}
+
 static int launch_by_path(const struct launch *launch, const char *path)
 {
     struct executable executable;
@@ -132,6 +155,12 @@ static int launch_by_path(const struct launch *launch, const char *path)
     if (probe_is_recording() && roots_need_stand_in(&executable) &&
         roots_choose(path, launch->argv, launch->environment, false))
         alert_sampler();
+
+    size_t word_count = probe_is_recording() && probe.ticket.flags & TICKET_COMPILER_TRACES
+                            ? time_flags_wanted(path, launch->argv)
+                            : 0;
+    if (word_count > 0 && will_report(launch, &executable))
+        return launch_timed(launch, path, &executable, word_count);
     return launch_inspected(launch, path, &executable);
 }
 

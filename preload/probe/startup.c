@@ -8,6 +8,7 @@
 #include "preload/probe/root.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
+#include "preload/probe/time_file.h"
 #include "shared/signal_safe/chars.h"
 #include "shared/signal_safe/measure.h"
 #include "shared/signal_safe/shims.h"
@@ -112,6 +113,7 @@ static int join_build(const char *ticket, const char *path, char *const *argv)
     probe.preload.ticket = copy;
     probe.preload.profile = &probe.ticket.profile;
     job_settings_note(path);
+    time_file_look_at(argv);
     files_note_libraries();
     ending_watch();
     probe.start_cost_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;

@@ -70,7 +70,8 @@ static int exec_path(const char *path, bool search, char *const *argv, char *con
                                                  .environment = environment,
                                                  .call = call});
 
-    if (errno == ENOENT && (!search || strchr(path, '/')))
+    /* A program that another step is still writing cannot be run either. */
+    if ((errno == ENOENT || errno == ETXTBSY || errno == EACCES) && (!search || strchr(path, '/')))
         files_note_miss(AT_FDCWD, path);
     return result;
 }

@@ -1,6 +1,7 @@
 /* The many names under which programs open, look for, rename, link and remove files. */
 #include "preload/probe/files.h"
 #include "preload/probe/symbols.h"
+#include "preload/probe/time_file.h"
 #include "shared/signal_safe/sys.h"
 
 #include <stdarg.h>
@@ -35,6 +36,9 @@ static int opened(int fd, int at, const char *path, int flags)
         va_start(rest, flags);                                              \
         mode_t mode = va_arg(rest, mode_t);                                 \
         va_end(rest);                                                       \
+        int diverted;                                                       \
+        if (time_file_divert(path, flags, &diverted))                       \
+            return diverted;                                                \
         files_note_opening(folder, path, flags);                            \
         return opened(NEXT_OR(name, plain) arguments, folder, path, flags); \
     }

@@ -110,7 +110,8 @@ class Bench:
         run_quietly(command, self.scratch, {**self.environment, **variables})
         return Cost(time.perf_counter() - wall_s, children_cpu_s() - cpu_s)
 
-    def share_a_core(self, commands: Mapping[str, Command], rounds: int) -> dict[str, list[float]]:
+    def share_a_core(self, commands: Mapping[str, Command], rounds: int,
+                     warm_up: bool = True) -> dict[str, list[float]]:
         """Returns CPU seconds from rounds in which all commands run at once on one core.
 
         They take turns every few milliseconds, so even quick changes in the machine's speed reach
@@ -134,7 +135,7 @@ class Bench:
             running = {name: start(name) for name in random.sample(list(commands), len(commands))}
             return {name: finish(process) for name, process in running.items()}
 
-        results = self.interleave({"": run_all}, rounds)[""]
+        results = self.interleave({"": run_all}, rounds, warm_up)[""]
         return {name: [result[name] for result in results] for name in commands}
 
     def output(self, command: Command) -> str:

@@ -15,6 +15,7 @@ _proctrace_describe() {
             '--metadata - text'
             '--quiet -q none'
             '--no-files - none'
+            '--compiler-traces - none'
             '--cpu-profile - none'
             '--heap-profile - none'
             '--profile-only - text'

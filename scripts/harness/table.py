@@ -1,7 +1,11 @@
 """Tables whose rows appear as they are measured, and choosing which rows to run."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from pathlib import Path
+
+from harness.workloads import CACHE
 
 
 class Table:
@@ -14,6 +18,13 @@ class Table:
     def row(self, first: str, *cells: object) -> None:
         rest = (str(cell).rjust(width) for cell, width in zip(cells, self.widths[1:]))
         print("  ".join([first.ljust(self.widths[0]), *rest]), flush=True)
+
+
+def add_cache_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cache", type=lambda text: Path(text).resolve(), metavar="DIR",
+                        default=os.environ.get("PROCTRACE_PROJECTS", str(CACHE / "projects")),
+                        help="where to keep the sources and the configured folders "
+                             "(default: $PROCTRACE_PROJECTS, else %(default)s)")
 
 
 def parse_with_rows(parser: argparse.ArgumentParser, names: Sequence[str]) -> argparse.Namespace:

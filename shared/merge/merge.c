@@ -34,6 +34,8 @@ static void copy_program(struct build *merged, struct program program, const str
     program.cwd = pool_intern(pool, program.cwd);
     program.label = pool_intern(pool, program.label);
     program.argv = pool_copy(pool, program.argv, program_argv_size(&program));
+    if (program.timings)
+        program.timings = timings_copy(program.timings->items, program.timings->count, pool);
     program.invocation = move->invocation;
     program_shift(&program, move->shift_us, pool);
     if (program.parent != NO_PROGRAM)

@@ -1,7 +1,7 @@
 /* program: one run of a program in a build, and the table of its measures. */
 #pragma once
 
-#include "shared/base/common.h"
+#include "shared/model/timings.h"
 
 #define NO_PROGRAM UINT32_MAX
 #define NO_SOURCES UINT32_MAX
@@ -47,6 +47,7 @@ struct program {
     const char *label;
     const char *argv; /* `argc` strings end to end, each with its NUL; see program_next_arg */
     const struct usage_point *points; /* in time order; a short program has none */
+    struct timings *timings;          /* NULL unless it wrote a time trace */
     int64_t start_us, end_us;
     int64_t user_us, system_us, cpu_wait_us;
     int64_t max_rss_bytes, read_bytes, write_bytes;

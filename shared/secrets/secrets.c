@@ -168,6 +168,10 @@ static void mask_paths(struct masker *masker)
         mask_shared_path(masker, &shared, &build->programs.items[i].exe);
         mask_shared_path(masker, &shared, &build->programs.items[i].cwd);
         mask_shared_path(masker, &shared, &build->programs.items[i].label);
+        FOR_EACH_TIMING (timing, &build->programs.items[i]) {
+            mask_shared_path(masker, &shared, &timing->name);
+            mask_shared_path(masker, &shared, &timing->includer);
+        }
     }
     map_free(&shared.index_of_old);
     free(shared.masked.items);

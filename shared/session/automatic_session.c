@@ -47,7 +47,8 @@ bool automatic_session_create(struct automatic_session *automatic, const char *t
         .tool = tool,
         .placement = PLACE_AUTOMATIC,
         .metadata = setting(VARIABLE_METADATA),
-        .ticket_flags = is_on(VARIABLE_NO_FILES) ? 0 : TICKET_FILES,
+        .ticket_flags = (is_on(VARIABLE_NO_FILES) ? 0 : TICKET_FILES) |
+                        (is_on(VARIABLE_COMPILER_TRACES) ? TICKET_COMPILER_TRACES : 0),
     };
     struct error *problems = memset(automatic->problems, 0, sizeof automatic->problems), err = {""};
 

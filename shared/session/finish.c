@@ -13,6 +13,7 @@
 #include "shared/session/pruning.h"
 #include "shared/session/session.h"
 #include "shared/signal_safe/variables.h"
+#include "shared/time_traces/folding.h"
 #include "shared/tools/caches.h"
 #include "shared/tools/declared/declarations.h"
 #include "shared/tools/labels.h"
@@ -127,6 +128,7 @@ static bool write_somewhere(const struct finish_request *request, const struct j
 /* Being empty tells others who have it open that it is finished. */
 static void retire(const struct finish_request *request, const struct journal_facts *facts)
 {
+    folding_remove_files(request->journal);
     unlink(request->journal);
     if (ftruncate(request->fd, 0) != 0 || (facts->keep.count <= 0 && facts->keep.bytes <= 0) ||
         facts->output || request->occasion == FINISH_ELSEWHERE)
@@ -155,6 +157,7 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
                   lone_root_did_work(build);
     if (wanted) {
         warn_of_lost_records(request, &facts, build);
+        folding_add_time_traces(build, request->journal);
         declarations_read(build, declarations_budget_us(build));
         labels_read(build);
         servers_warn(build);

@@ -19,6 +19,7 @@ enum {
 
 enum ticket_flag {
     TICKET_FILES = 2, /* record file use */
+    TICKET_COMPILER_TRACES = 4,
 };
 
 /* Which call stacks to sample. A zero stands for none, or for no limit. */

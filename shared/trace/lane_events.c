@@ -3,6 +3,7 @@
 #include "shared/base/words.h"
 #include "shared/graph/graph.h"
 #include "shared/merge/invocations.h"
+#include "shared/trace/timing_events.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -178,7 +179,7 @@ bool lane_event_is_derived(const struct build *build, const struct node *event)
     const struct node *pid = node_get(event, "pid");
     uint32_t last_host = (uint32_t)MAX_OF(build->invocations.count, 1) - 1;
 
-    if (strcmp(node_text(node_get(event, "cat"), ""), PATH_CATEGORY) == 0)
+    if (words_listed(node_text(node_get(event, "cat"), ""), PATH_CATEGORY " " TRACE_SPAN_CATEGORY))
         return true;
     if (!node_is(pid, NODE_INTEGER) || pid->integer < TRACE_SYSTEM_PID ||
         pid->integer > trace_build_pid(last_host) || node_get(event, TRACE_INVOCATION_KEY))

@@ -67,6 +67,9 @@ void parser_free(struct trace_parser *parser)
     free(parser->file_uses.items);
     free(parser->reads.files.items);
     map_free(&parser->reads_by_id);
+    free(parser->timing_names.items);
+    free(parser->timings.items);
+    map_free(&parser->timings_by_id);
     free(parser->sampled_ids.items);
     free(parser->declared_ids.items);
     map_free(&parser->counter_by_name);

@@ -37,7 +37,10 @@ struct trace_parser {
     ARRAY(struct file_use_row) file_uses; /* in order of id */
     struct map reads_by_id;               /* of a slice: an index in the build's `source_sets` */
     struct unpacked_reads reads;
-    struct map file_by_path; /* by invocation_key; only for slices that have no row */
+    ARRAY(const char *) timing_names;
+    ARRAY(struct timings *) timings;
+    struct map timings_by_id; /* of a slice: an index in `timings` */
+    struct map file_by_path;  /* by invocation_key; only for slices that have no row */
     size_t programs_in_file_by_path;
     bool ignores_file_tables, ignores_declared_tables;
     struct buffer scratch;

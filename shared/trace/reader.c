@@ -10,6 +10,7 @@
 #include "shared/trace/metadata_events.h"
 #include "shared/trace/profile_tables.h"
 #include "shared/trace/slice_events.h"
+#include "shared/trace/timing_events.h"
 #include "shared/trace/unknown_events.h"
 
 #include <sys/stat.h>
@@ -58,6 +59,7 @@ static const struct {
     {TRACE_METADATA_EVENT, metadata_read},        {TRACE_INVOCATION_EVENT, invocation_event_read},
     {TRACE_FILES_EVENT, file_tables_read},        {TRACE_PROFILE_EVENT, profile_tables_read},
     {TRACE_DECLARED_EVENT, declared_tables_read}, {TRACE_SUMMARY_EVENT, summary_read},
+    {TRACE_TIMINGS_EVENT, timing_tables_read},
 };
 
 struct trace_input {

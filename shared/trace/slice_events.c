@@ -6,6 +6,7 @@
 #include "shared/trace/file_tables.h"
 #include "shared/trace/layout.h"
 #include "shared/trace/metadata_events.h"
+#include "shared/trace/timing_events.h"
 #include "shared/trace/unknown_events.h"
 
 #include <math.h>
@@ -319,6 +320,7 @@ bool slice_event_read(struct trace_parser *parser, const struct node *event)
         !file_tables_give(parser, link.id, args, &program) ||
         !read_usage(parser, node_get(args, "usage"), &program))
         return false;
+    program.timings = timing_tables_find(parser, link.id);
     if (build->unknown.is_wanted)
         keep_unknown_keys(parser, event, &program);
     *ARRAY_PUSH(&build->programs) = program;

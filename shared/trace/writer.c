@@ -8,6 +8,7 @@
 #include "shared/trace/metadata_events.h"
 #include "shared/trace/profile_tables.h"
 #include "shared/trace/slice_events.h"
+#include "shared/trace/timing_events.h"
 #include "shared/trace/unknown_events.h"
 
 enum {
@@ -54,7 +55,9 @@ bool trace_write(const struct build *build, struct file_writer *out,
     lane_events_write_critical_path(&json, build);
     file_tables_write(&json, build);
     declared_tables_write(&json, &build->declared);
+    timing_tables_write(&json, build);
     write_programs(&json, build, &layout, progress);
+    timing_spans_write(&json, build, &layout);
     lane_events_write_kernel(&json, build, &layout, progress);
     unknown_events_write(&json, build);
     profile_tables_write(&json, &build->profile);

@@ -76,7 +76,7 @@ def test_json_has_the_steps(box, built):
     }
     assert shlex.split(first["command"])[1:] == ["-c", "uname; echo a > first"]
     assert last["outputs"] == [str(box.dir / "last")]
-    assert last["after"] == [{"id": first["id"], "kind": "file", "evidence": ["file"]}]
+    assert last["after"] == [{"id": first["id"], "kind": "file", "evidence": ["file", "declared"]}]
     assert sum(program["cpu_s"] for program in report["programs"]) == pytest.approx(report["cpu_s"])
     assert {program["name"]: program["count"] for program in report["programs"]}["cp"] == 1
 

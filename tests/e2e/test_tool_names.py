@@ -21,8 +21,8 @@ NAMES.remove("cat")  # it is also a key of a trace's events
 WORDS = set("[ as bzip2 cut date diff env false gzip head install just parallel sort stack tail "
             "test time timeout touch true xz zstd".split())
 EXCEPTIONS = {
-    "shared/signal_safe/roots.h": "the probe cannot load the table; a unit test ties the two",
-    "shared/signal_safe/roots.c": "likewise",
+    "shared/signal_safe/roots.c": "the probe cannot load the table; a unit test ties the two",
+    "shared/signal_safe/time_flags.c": "the probe adds them, and it cannot load the table",
     "preload/probe/wrap_shell.c": "libc's system() and popen() run `sh`, whatever the build is",
     "shared/assembly/command.c": "it recognises those calls of `sh`",
     "shared/signal_safe/source_names.h": "these are extensions of files",

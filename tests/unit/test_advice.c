@@ -39,9 +39,8 @@ static const struct {
     enum advice_goal goal;
     const char *part;
 } cases[] = {
-    {"gcc -c a.c>cc1 a.c", ADVICE_FASTER, "includes: -ftime-report shows"},
-    {"clang-14 -c a.c", ADVICE_FASTER, "includes: -ftime-trace shows"},
-    {"clang -ftime-trace -c a.c", ADVICE_FASTER, "what it includes."},
+    {"gcc -c a.c>cc1 a.c", ADVICE_FASTER, "record with --cpu-profile"},
+    {"clang-14 -c a.c", ADVICE_FASTER, "record with --compiler-traces"},
     {"cc -MM a.c b.c>cc1 -E -MM a.c", ADVICE_FASTER, "-MMD"},
     {"cc a.c b.c -o app>cc1 a.c", ADVICE_FASTER, "a step of its own"},
     {"gcc -x c-header p.h>cc1 p.h", ADVICE_FASTER, "precompiles a header"},

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct timing {
+struct timed_step {
     const char *step;
     int64_t wall_us;
 };
@@ -34,13 +34,13 @@ static const char *render(enum format format, size_t width)
 
 static void fill_timing(struct row *row, void *context, size_t index)
 {
-    const struct timing *timing = &((const struct timing *)context)[index];
+    const struct timed_step *timing = &((const struct timed_step *)context)[index];
 
     row_add(row, "name", "step", value_text(timing->step));
     row_add(row, "wall_s", "wall", value_duration(timing->wall_us));
 }
 
-static struct table table_of(struct timing *timings, size_t count)
+static struct table table_of(struct timed_step *timings, size_t count)
 {
     return (struct table){"steps", .count = count, .fill = fill_timing, .context = timings};
 }
@@ -74,7 +74,7 @@ TEST(a_line_of_facts_is_broken_between_them)
 
 TEST(a_table_fits_by_display_width)
 {
-    struct timing timings[] = {{"日本語日本語日本語.c", 0}, {"e\xcc\x81\n", 12000}};
+    struct timed_step timings[] = {{"日本語日本語日本語.c", 0}, {"e\xcc\x81\n", 12000}};
 
     answer_add_table_for(&answer, FOR_PRINT, table_of(timings, 2));
     CHECK_TEXT(render(FORMAT_TEXT, 20), "  step          wall\n"
@@ -100,7 +100,7 @@ TEST(markdown_keeps_text_as_text)
 
 TEST(markdown_has_tables_and_fences_that_hold)
 {
-    struct timing timing = {"a\\|b", US_PER_S};
+    struct timed_step timing = {"a\\|b", US_PER_S};
 
     answer_add_words(&answer, BLOCK_CHART, "```");
     answer_add_table_for(&answer, FOR_PRINT, table_of(&timing, 1));
@@ -110,10 +110,10 @@ TEST(markdown_has_tables_and_fences_that_hold)
 
 TEST(markdown_stops_at_the_size_of_a_comment)
 {
-    static struct timing timings[10000];
+    static struct timed_step timings[10000];
 
     for (size_t i = 0; i < ARRAY_LEN(timings); i++)
-        timings[i] = (struct timing){"cc1 file.c", US_PER_S};
+        timings[i] = (struct timed_step){"cc1 file.c", US_PER_S};
     answer_add_table_for(&answer, FOR_PRINT, table_of(timings, ARRAY_LEN(timings)));
     answer_add_words(&answer, BLOCK_HEADING, "More");
     CU_ASSERT_PTR_NOT_NULL(strstr(render(FORMAT_MARKDOWN, SIZE_MAX), "| 1.0s |\n\n*Cut short"));
@@ -139,7 +139,7 @@ static void fill_facts(struct row *row, void *context)
 
 static void add_facts_and_tables(void)
 {
-    static struct timing timings[] = {{"cc", 100000}, {"ld", UNMEASURED}};
+    static struct timed_step timings[] = {{"cc", 100000}, {"ld", UNMEASURED}};
     struct table table = table_of(timings, 2);
 
     answer.row_limit = 1;

@@ -74,6 +74,7 @@ void find_machine_trouble(struct finding_context *context);
 void find_never_up_to_date(struct finding_context *context);
 void find_repeated_commands(struct finding_context *context);
 void find_sources_compiled_twice(struct finding_context *context);
+void find_headers_to_precompile(struct finding_context *context);
 void find_idle_cores(struct finding_context *context);
 void find_late_steps(struct finding_context *context);
 void find_serial_phases(struct finding_context *context);

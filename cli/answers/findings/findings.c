@@ -13,25 +13,11 @@ enum {
 };
 
 const char *const finding_kinds[] = {
-    "oom_kill",
-    "failed_step",
-    "missing_dependency",
-    "stale_read",
-    "write_conflict",
-    "serial_phase",
-    "late_long_step",
-    "idle_cores",
-    "scheduler_overhead",
-    "repeated_command",
-    "compiled_twice",
-    "cpu_throttled",
-    "memory_pressure",
-    "io_bound",
-    "other_load",
-    "cpu_stolen",
-    "too_many_jobs",
-    "never_up_to_date",
-    NULL,
+    "oom_kill",           "failed_step",      "missing_dependency", "stale_read",
+    "write_conflict",     "serial_phase",     "late_long_step",     "idle_cores",
+    "scheduler_overhead", "repeated_command", "compiled_twice",     "cpu_throttled",
+    "memory_pressure",    "io_bound",         "other_load",         "cpu_stolen",
+    "too_many_jobs",      "never_up_to_date", "precompile_headers", NULL,
 };
 
 bool finding_needs_reads(const char *kind)
@@ -69,6 +55,7 @@ static void examine(struct finding_context *context)
     find_sources_compiled_twice(context);
     /* The schedule of a build that stopped early says little about the whole one. */
     if (!context->failed) {
+        find_headers_to_precompile(context);
         find_idle_cores(context);
         find_late_steps(context);
         find_serial_phases(context);

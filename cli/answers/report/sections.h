@@ -18,6 +18,7 @@
     SECTION(section_critical_path) \
     SECTION(section_memory_peak)   \
     SECTION(section_costly_files)  \
+    SECTION(section_compiler)      \
     SECTION(section_hot_functions) \
     SECTION(section_allocators)    \
     SECTION(section_caveats)

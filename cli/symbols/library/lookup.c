@@ -76,3 +76,8 @@ void lookup_frames(struct lookup *lookup)
     free(tables.symbols.items);
     binary_close(&binary);
 }
+
+const char *lookup_name(struct pool *pool, const char *symbol)
+{
+    return names_readable(pool, symbol);
+}

@@ -26,3 +26,7 @@ struct lookup {
 
 typedef void lookup_function(struct lookup *lookup);
 EXPORT lookup_function lookup_frames;
+
+/* names_readable */
+typedef const char *naming_function(struct pool *pool, const char *symbol);
+EXPORT naming_function lookup_name;
