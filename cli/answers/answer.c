@@ -46,15 +46,21 @@ void answer_add_table_for(struct answer *answer, unsigned audiences, struct tabl
 }
 
 void answer_add_findings(struct answer *answer, const struct findings *findings,
-                         struct table for_scripts, const char *if_none)
+                         struct table for_scripts, size_t printed, const char *if_none)
 {
     *ARRAY_PUSH(&answer->blocks) =
-        (struct block){BLOCK_FINDINGS, FOR_ALL, for_scripts, findings, .text = if_none};
+        (struct block){BLOCK_FINDINGS, FOR_ALL, for_scripts, findings, printed, .text = if_none};
 }
 
 void answer_add_caveats(struct answer *answer, struct caveats caveats)
 {
-    *ARRAY_PUSH(&answer->blocks) = (struct block){BLOCK_CAVEATS, FOR_ALL, .caveats = caveats};
+    *ARRAY_PUSH(&answer->blocks) = (struct block){
+        BLOCK_CAVEATS, caveats.key ? FOR_ALL : FOR_PRINT | FOR_PAGE, .caveats = caveats};
+}
+
+void answer_add_plot(struct answer *answer, struct plot plot)
+{
+    *ARRAY_PUSH(&answer->blocks) = (struct block){BLOCK_PLOT, FOR_PRINT, .plot = plot};
 }
 
 void answer_add_words(struct answer *answer, enum block_type type, const char *format, ...)

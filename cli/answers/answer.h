@@ -25,13 +25,23 @@ struct table {
 
 /* Reasons to trust an answer less. */
 struct caveats {
-    const char *key; /* in JSON, of a list of strings */
+    const char *key; /* in JSON, of a list of strings; or NULL */
     const char *const *texts;
     size_t count;
     bool is_urgent; /* the page has them at its top, and not at its foot */
     /* Print has a numbered list under `heading`; else a paragraph for each, between `before` and
      * `after`. Any of the three may be NULL. */
     const char *heading, *before, *after;
+};
+
+/* Amounts over time. */
+struct plot {
+    const char *title;
+    const struct value *values; /* unknown ones leave a gap */
+    const char *const *labels;  /* by value */
+    size_t count;
+    const size_t *marks; /* values before which something changed */
+    size_t mark_count;
 };
 
 enum block_type {
@@ -43,6 +53,7 @@ enum block_type {
     BLOCK_PARAGRAPH, /* the page has it at its foot */
     BLOCK_HEADING,   /* this and the next two are only for print */
     BLOCK_CHART,     /* an indented line in a fixed-width font */
+    BLOCK_PLOT,      /* only for print too: bars in text, and a drawing in HTML */
     BLOCK_CAPTION,   /* such a line in text, and a paragraph in Markdown and HTML */
 };
 
@@ -51,6 +62,8 @@ struct block {
     unsigned audiences;
     struct table table; /* facts are a table of one row, and findings have one for scripts */
     const struct findings *findings;
+    size_t printed; /* how many of the findings print has */
+    struct plot plot;
     struct caveats caveats;
     const char *text; /* the words; for findings, what to say if there are none, or NULL */
 };
@@ -81,8 +94,9 @@ struct table table_cut(struct table table, size_t rows);
 /* For a table whose audiences get different rows. */
 void answer_add_table_for(struct answer *answer, unsigned audiences, struct table table);
 void answer_add_findings(struct answer *answer, const struct findings *findings,
-                         struct table for_scripts, const char *if_none);
+                         struct table for_scripts, size_t printed, const char *if_none);
 void answer_add_caveats(struct answer *answer, struct caveats caveats);
+void answer_add_plot(struct answer *answer, struct plot plot);
 void answer_add_words(struct answer *answer, enum block_type type, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void answer_free(struct answer *answer);

@@ -80,10 +80,20 @@ static void print_warnings(const struct diff_side *side)
         message_print("%s: %s", side->path, side->build->warnings.items[i]);
 }
 
-static int write_diff(struct request *request, struct diff *diff, struct error *err)
+static bool spares_inputs(const struct request *request, const struct baseline *baseline,
+                          const char *new_path, struct error *err)
+{
+    for (size_t i = 0; i < baseline->count; i++)
+        if (!overwrite_check(request->destination.path, baseline->runs[i].path, err))
+            return false;
+    return overwrite_check(request->destination.path, new_path, err);
+}
+
+static int write_diff(struct request *request, struct diff *diff, struct baseline *baseline,
+                      struct error *err)
 {
     struct destination *destination = &request->destination;
-    struct gate judged = diff_judge(diff, request->metric, request->limit_percent);
+    struct gate judged = gate_judge(diff, baseline, request->limit_percent);
     struct gate *gate = request->has_limit ? &judged : NULL;
     struct answer answer = {"proctrace diff", .row_limit = destination->format == FORMAT_HTML
                                                                ? MOST_HTML_ROWS
@@ -91,11 +101,10 @@ static int write_diff(struct request *request, struct diff *diff, struct error *
 
     print_warnings(&diff->old);
     print_warnings(&diff->new);
-    if (!overwrite_check(destination->path, diff->old.path, err) ||
-        !overwrite_check(destination->path, diff->new.path, err) ||
+    if (!spares_inputs(request, baseline, diff->new.path, err) ||
         !destination_begin_answer(destination, &answer, err))
         return STATUS_FAILED;
-    diff_answer(&answer, diff, gate);
+    diff_answer(&answer, diff, baseline, gate);
     if (!destination_end_answer(destination, &answer, err))
         return STATUS_FAILED;
 
@@ -106,42 +115,70 @@ static int write_diff(struct request *request, struct diff *diff, struct error *
     return gate->verdict == VERDICT_EXCEEDED ? STATUS_EXCEEDED : STATUS_FAILED;
 }
 
+/* One run that can be read is enough. `paths` is NULL for the default one. */
+static bool load_baseline(char *const *paths, struct build *builds, struct baseline *baseline,
+                          struct pool *pool, struct error *err)
+{
+    struct error fault = {""};
+    bool has_any = false;
+
+    for (size_t i = 0; i < baseline->count; i++) {
+        struct baseline_run *run = &baseline->runs[i];
+        bool is_read = paths ? load_build(paths[i], &builds[i], &run->path, &fault)
+                             : load_previous_build(&builds[i], &run->path, &fault);
+
+        run->build = is_read ? &builds[i] : NULL;
+        run->flaw = is_read ? NULL : pool_printf(pool, "is unreadable: %s", fault.message);
+        has_any |= is_read;
+    }
+    return has_any || error_set(err, "%s", fault.message);
+}
+
 static int run_diff(const struct arguments *arguments, struct error *err)
 {
     struct request request = {.metric = METRIC_CPU};
-    struct build old, new;
-    struct diff diff = {.old.build = &old, .new.build = &new};
     bool named = arguments->operand_count > 0;
+    size_t count = named ? (size_t)arguments->operand_count - 1 : 1;
     int status = STATUS_FAILED;
 
     if (!parse_request(arguments, &request, err))
         return STATUS_USAGE;
-    build_init(&old);
-    build_init(&new);
-    if ((named ? load_build(arguments->operands[0], &old, &diff.old.path, err)
-               : load_previous_build(&old, &diff.old.path, err)) &&
-        load_build(named ? arguments->operands[1] : NULL, &new, &diff.new.path, err)) {
+
+    struct build *builds = mem_alloc(count + 1, sizeof *builds); /* the new one is last */
+    struct diff diff = {.new.build = &builds[count]};
+    struct baseline baseline = {pool_alloc(&diff.pool, count, sizeof *baseline.runs), count,
+                                .metric = request.metric};
+    for (size_t i = 0; i <= count; i++)
+        build_init(&builds[i]);
+    if (load_baseline(named ? arguments->operands : NULL, builds, &baseline, &diff.pool, err) &&
+        load_build(named ? arguments->operands[count] : NULL, &builds[count], &diff.new.path,
+                   err)) {
+        baseline_settle(&baseline, diff.new.build, &diff.pool);
+        diff.old = (struct diff_side){baseline.middle->build, .path = baseline.middle->path};
         diff_make(&diff);
-        status = write_diff(&request, &diff, err);
-        diff_free(&diff);
+        status = write_diff(&request, &diff, &baseline, err);
     }
-    build_free(&old);
-    build_free(&new);
+    diff_free(&diff);
+    for (size_t i = 0; i <= count; i++)
+        build_free(&builds[i]);
+    free(builds);
     return status;
 }
 
 const struct command command_diff = {
     .name = "diff",
-    .operands = "[OLD NEW]",
-    .summary = "Show what got slower or bigger between two builds",
+    .operands = "[OLD... NEW]",
+    .summary = "Show what got slower or bigger between two builds, and why",
     .details =
         "Steps are matched even across checkouts, and changes within noise are left out. With "
-        "--fail-above, a build that failed or is incomplete never passes.\n\n"
-        "OLD and NEW are traces, or folders of traces. They default to proctrace.old.json and "
+        "--fail-above, a build never passes if it failed, is incomplete, or ran other commands.\n\n"
+        "OLD and NEW are traces, or folders of traces. Several OLDs are runs of one baseline, and "
+        "count by their median. They default to proctrace.old.json and "
         "proctrace.json, else the two newest traces in PROCTRACE_DIR.",
     .examples = "proctrace diff\n"
-                "proctrace diff main.json branch.json --fail-above 10 -o diff.md",
+                "proctrace diff main.json branch.json --fail-above 10 -o diff.md\n"
+                "proctrace diff main.json build.json branch.json --fail-above 10",
     .options = options,
-    .max_operands = 2,
+    .max_operands = -1,
     .run = run_diff,
 };

@@ -1,8 +1,11 @@
 #include "cli/formats/exported_build.h"
 
 #include "shared/base/hash.h"
+#include "shared/merge/invocations.h"
 #include "shared/tools/naming.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct exported_invocation invocation_of(const struct build *own, int64_t start_us)
@@ -44,8 +47,9 @@ static void list_steps(struct exported_build *exported)
     for (size_t i = 0; i < graph->steps.count; i++) {
         buffer_truncate(&tool, 0);
         naming_add_tool(&tool, &build->programs.items[graph->steps.items[i].main]);
-        exported->steps[i] = (struct exported_step){
-            pool_intern(&exported->pool, buffer_text(&tool)), UNMEASURED, UNMEASURED};
+        exported->steps[i] =
+            (struct exported_step){pool_intern(&exported->pool, buffer_text(&tool)),
+                                   graph->keys.keys[i], UNMEASURED, UNMEASURED};
         exported->invocations[build->programs.items[graph->steps.items[i].first].invocation]
             .step_count++;
     }
@@ -53,6 +57,38 @@ static void list_steps(struct exported_build *exported)
     for (size_t i = 0; i < graph->path.count; i++)
         exported->steps[graph->path.items[i].step].gain_us = graph->path.items[i].gain_us;
     buffer_free(&tool);
+}
+
+static int compare_repeats(const void *left, const void *right, void *context)
+{
+    const struct step_identity *identities = context;
+
+    return COMPARE(identities[*(const uint32_t *)left].repeat,
+                   identities[*(const uint32_t *)right].repeat);
+}
+
+/* Repeats keep their order, and are counted afresh in each invocation. */
+static void find_own_keys(struct exported_build *exported)
+{
+    const struct graph *graph = &exported->graph;
+    uint32_t *order = mem_alloc(graph->steps.count, sizeof *order);
+    struct map counts = {0};
+
+    for (uint32_t i = 0; i < graph->steps.count; i++)
+        order[i] = i;
+    qsort_r(order, graph->steps.count, sizeof *order, compare_repeats, graph->keys.identities);
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        const char *stem = graph->keys.identities[order[i]].stem;
+        uint64_t key = invocation_key(
+            stem, exported->build->programs.items[graph->steps.items[order[i]].first].invocation);
+        uint32_t number = map_get(&counts, key) == MAP_ABSENT ? 1 : map_get(&counts, key) + 1;
+
+        map_put(&counts, key, number);
+        exported->steps[order[i]].own_key =
+            number == 1 ? stem : pool_printf(&exported->pool, "%s#%u", stem, number);
+    }
+    map_free(&counts);
+    free(order);
 }
 
 static void list_programs(struct exported_build *exported)
@@ -97,9 +133,15 @@ void exported_build_make(const struct build *build, struct exported_build *expor
     graph_add_keys(&exported->graph);
     find_invocations(exported);
     list_steps(exported);
+    if (build->invocations.count > 0)
+        find_own_keys(exported);
     list_programs(exported);
     for (size_t i = 0; i < exported->invocation_count; i++) {
         exported->invocations[i].id = identify(build, &exported->invocations[i]);
+        /* The underscore keeps a spreadsheet from rounding an id that looks like a number. */
+        exported->invocations[i].shown_id = pool_printf(&exported->pool, "%08" PRIx64 "_%08" PRIx64,
+                                                        exported->invocations[i].id >> 32,
+                                                        exported->invocations[i].id & UINT32_MAX);
         exported->overall.id = hash_mix(exported->overall.id, exported->invocations[i].id);
     }
     if (exported->invocation_count == 1)

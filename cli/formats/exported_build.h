@@ -8,6 +8,7 @@
 struct exported_invocation {
     const struct build *own; /* for its host, metadata and ending */
     uint64_t id;             /* the same whether or not it was merged */
+    const char *shown_id;
     int64_t start_us, end_us;
     int64_t cpu_us;
     size_t step_count;
@@ -15,9 +16,10 @@ struct exported_invocation {
 };
 
 struct exported_step {
-    const char *tool; /* of the program that it is named for: "cc1" */
-    int64_t cpu_us;   /* UNMEASURED if that of all its programs is */
-    int64_t gain_us;  /* UNMEASURED unless it is on the critical path */
+    const char *tool;    /* of the program that it is named for: "cc1" */
+    const char *own_key; /* the one that it has in its invocation alone */
+    int64_t cpu_us;      /* UNMEASURED if that of all its programs is */
+    int64_t gain_us;     /* UNMEASURED unless it is on the critical path */
 };
 
 struct exported_build {

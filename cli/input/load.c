@@ -21,27 +21,53 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The context is the build to warn of running builds, or NULL if they do not matter. */
+/* The journals of the builds that are running. */
+struct running {
+    ARRAY(const char *) journals;
+    struct build *build; /* to warn of other users' journals, or NULL if those do not matter */
+    struct pool pool;
+};
+
+static void note_omission(struct build *build, const char *format, const char *detail)
+{
+    build_warn(build, format, detail);
+    build->omission = build->warnings.items[build->warnings.count - 1];
+}
+
 static void report_recovery(void *context, enum recovery_outcome outcome, const char *journal,
                             const char *detail)
 {
+    struct running *running = context;
+
     if (outcome == RECOVERY_WRITTEN)
         message_print("recovered the trace of a killed build: %s", detail);
     else if (outcome == RECOVERY_FAILED)
         message_print("%s", detail);
-    else if (context)
-        build_warn(context, "left out '%s': %s", journal,
-                   outcome == RECOVERY_LIVE ? "its build is still running"
-                                            : "it is another user's");
+    else if (outcome == RECOVERY_LIVE)
+        *ARRAY_PUSH(&running->journals) = pool_intern(&running->pool, journal);
+    if (running->build && (outcome == RECOVERY_FOREIGN || outcome == RECOVERY_FAILED))
+        note_omission(running->build,
+                      outcome == RECOVERY_FOREIGN ? "left out '%s': it is another user's"
+                                                  : "left out '%s': it cannot be recovered",
+                      journal);
 }
 
-static void recover_killed_builds(void)
+static void running_free(struct running *running)
 {
-    static bool done; /* a command may load several builds, and should report a failure once */
+    free(running->journals.items);
+    pool_free(&running->pool);
+}
+
+/* A command may load several builds, and should report a failure once. */
+static const struct running *recover_killed_builds(void)
+{
+    static struct running running;
+    static bool done;
 
     if (!done)
-        recovery_run_everywhere(&(struct recovery_listener){report_recovery, NULL});
+        recovery_run_everywhere(&(struct recovery_listener){report_recovery, &running});
     done = true;
+    return &running;
 }
 
 /* It only reads, so it also gives a running build as far as it has come. Takes over `fd`. */
@@ -56,6 +82,8 @@ static bool read_journal(int fd, const char *path, const struct progress *progre
     close(fd);
     if (!assembled)
         return false;
+    if (build->is_cut_short)
+        build_warn(build, "the build is still running, and is read as far as it has come");
     secrets_mask_build(build, environ);
     naming_name_programs(build);
     caches_mark(build);
@@ -125,13 +153,23 @@ static bool add_folder(struct inputs *inputs, const char *folder, bool is_alone,
 {
     struct listing listing = {0};
     struct error cause = {"it has no *.json or *.json.gz file"};
+    struct running running = {.build = merged};
     size_t before = inputs->list.count;
-    bool listed = recovery_run(folder, &(struct recovery_listener){report_recovery, merged}, err) &&
-                  listing_add_folder(&listing, folder, err);
+    bool listed =
+        recovery_run(folder, &(struct recovery_listener){report_recovery, &running}, err) &&
+        listing_add_folder(&listing, folder, err);
 
     for (size_t i = listing.traces.count; i-- > 0;)
         if (!add_file(inputs, listing.traces.items[i].path, &cause))
-            build_warn(merged, "skipped a file: %s", cause.message);
+            note_omission(merged, "skipped a file: %s", cause.message);
+
+    /* With nothing else to show, a running build is read as far as it has come. */
+    bool wants_running = is_alone && inputs->list.count == before;
+    for (size_t i = 0; i < running.journals.count; i++)
+        if (!wants_running || !add_file(inputs, running.journals.items[i], &cause))
+            note_omission(merged, "left out '%s': its build is still running",
+                          running.journals.items[i]);
+    running_free(&running);
     if (inputs->list.count == before) {
         error_format(lack, "no trace in the folder '%s': %s", folder, cause.message);
         if (!is_alone)
@@ -176,13 +214,24 @@ static bool load(const char *path, bool previous, struct build *build, const cha
     struct pool found = {0}; /* not the build's, which a journal replaces */
 
     /* Recovery would remove the journal that was asked for. */
-    if (!path || !path_has_suffix(path, JOURNAL_SUFFIX))
-        recover_killed_builds();
-    if (!path)
-        path = default_trace_find(previous, &found, err);
+    const struct running *running =
+        path && path_has_suffix(path, JOURNAL_SUFFIX) ? NULL : recover_killed_builds();
+    const char *newer = running && !path && !previous && running->journals.count > 0
+                            ? running->journals.items[running->journals.count - 1]
+                            : NULL;
+
+    if (!path && !(path = default_trace_find(previous, &found, err)) && newer) {
+        *err = (struct error){0};
+        path = newer;
+    }
 
     bool loaded =
         path && (is_folder(path) ? load_merged(&path, 1, build, err) : read_file(path, build, err));
+    if (loaded && newer && path != newer)
+        build_warn(build,
+                   "a build is still running, and this trace is of an earlier one: `proctrace top` "
+                   "shows it, and `proctrace report %s` reads it",
+                   newer);
     if (path && shown)
         *shown = pool_intern(&build->pool, path);
     pool_free(&found);

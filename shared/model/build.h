@@ -50,6 +50,7 @@ struct build {
     bool has_reads;        /* with every read, miss and replaced file, which older traces lack */
     bool complete;         /* the end of the build was seen */
     bool is_cut_short;     /* its file ends early, or is still growing; never written */
+    const char *omission;  /* why a trace of its folder was left out, or NULL; never written */
     double cpu_attributed; /* 0 to 1; negative if unmeasured */
     int64_t overhead_cpu_us;
 };

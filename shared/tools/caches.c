@@ -77,6 +77,11 @@ bool caches_hold(const struct program *program, const char *path)
     return may_be_cache(path) && keeps_as_cache(program, path);
 }
 
+bool caches_keep_compiles(const struct program *program)
+{
+    return words_listed(tool_of_program(program).name, "ccache sccache buildcache");
+}
+
 void caches_mark(struct build *build)
 {
     struct file *files = build->files.items;

@@ -9,5 +9,7 @@
 
 /* Whether the path is where that program keeps a cache. */
 bool caches_hold(const struct program *program, const char *path);
+/* Whether it is a compiler cache, which runs the compiler only for what it does not have. */
+bool caches_keep_compiles(const struct program *program);
 /* Sets every file's `is_cache`. */
 void caches_mark(struct build *build);

@@ -3,6 +3,7 @@
 #include "shared/base/path.h"
 #include "shared/base/words.h"
 #include "shared/signal_safe/chars.h"
+#include "shared/tools/portable.h"
 
 #include <string.h>
 
@@ -63,4 +64,16 @@ const char *project_file_shown(const struct build *build, const char *path)
     const char *folder = folder_of_build(build, 0), *inside = chars_after(path, folder);
 
     return *folder && inside && *inside == '/' ? inside + 1 : path;
+}
+
+bool project_file_add_portable(struct buffer *out, const struct build *build, const char *path)
+{
+    const char *folder = folder_of_build(build, 0), *name = path_base(path);
+    size_t shared = project_file_is_own(build, 0, path) ? shared_length(folder, path) : 0;
+
+    for (const char *rest = folder + shared; shared > 0 && (rest = strchr(rest, '/')); rest++)
+        buffer_add(out, "/..");
+    buffer_append(out, path + shared,
+                  (size_t)(name - path) - MIN_OF(shared, (size_t)(name - path)));
+    return portable_add_path(out, &(struct origin){folder, .keeps_folders = false}, path);
 }

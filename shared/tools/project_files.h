@@ -2,6 +2,7 @@
  * tools. Paths are absolute. */
 #pragma once
 
+#include "shared/base/buffer.h"
 #include "shared/model/build.h"
 
 /* Whether it is near the folder of that program's invocation, or at least outside the system's
@@ -13,3 +14,5 @@ bool project_file_lists_dependencies(const char *path);
 bool project_file_is_library(const char *path);
 /* The path from the build's folder, if it is in there. */
 const char *project_file_shown(const struct build *build, const char *path);
+/* Appends a text that is the same for the file in another checkout. False for a temporary file. */
+bool project_file_add_portable(struct buffer *out, const struct build *build, const char *path);

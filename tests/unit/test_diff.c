@@ -1,4 +1,4 @@
-#include "cli/answers/diff/diff.h"
+#include "cli/answers/diff/gate.h"
 #include "shared/tools/naming.h"
 #include "tests/unit/model_support.h"
 #include "tests/unit/unit.h"
@@ -291,15 +291,24 @@ TEST(a_subshell_in_a_pipeline_speaks_first_though_its_command_forks_last)
     check_changes(&pair, "");
 }
 
+static struct gate judge(struct pair *pair, enum metric metric, double limit_percent)
+{
+    struct baseline_run run = {.build = &pair->old};
+    struct baseline baseline = {&run, 1, .metric = metric};
+
+    baseline_settle(&baseline, &pair->new, &pair->diff.pool);
+    return gate_judge(&pair->diff, &baseline, limit_percent);
+}
+
 TEST(the_gate_judges_the_total)
 {
     struct pair pair;
 
     compare_scaled(&pair, 4400, 4400);
-    CHECK_INT(diff_judge(&pair.diff, METRIC_CPU, 10).verdict, VERDICT_PASSED);
-    CHECK_TEXT(diff_judge(&pair.diff, METRIC_CPU, 9.5).reason,
+    CHECK_INT(judge(&pair, METRIC_CPU, 10).verdict, VERDICT_PASSED);
+    CHECK_TEXT(judge(&pair, METRIC_CPU, 9.5).reason,
                "CPU time rose by 10.0%, above the limit of 9.5%");
-    CHECK_INT(diff_judge(&pair.diff, METRIC_MEMORY, 10).verdict, VERDICT_UNKNOWN);
+    CHECK_INT(judge(&pair, METRIC_MEMORY, 10).verdict, VERDICT_UNKNOWN);
     check_changes(&pair, "");
 
     start_pair(&pair);
@@ -307,6 +316,6 @@ TEST(the_gate_judges_the_total)
     add_step(&pair.new, "gen", "x", 100);
     pair.new.complete = false;
     compare(&pair);
-    CHECK_INT(diff_judge(&pair.diff, METRIC_CPU, 10).verdict, VERDICT_UNKNOWN);
+    CHECK_INT(judge(&pair, METRIC_CPU, 10).verdict, VERDICT_UNKNOWN);
     check_changes(&pair, "");
 }

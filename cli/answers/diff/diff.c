@@ -1,5 +1,7 @@
 #include "cli/answers/diff/diff.h"
 
+#include "cli/answers/diff/diff_causes.h"
+#include "cli/answers/diff/job.h"
 #include "cli/answers/diff/step_match.h"
 
 #include <math.h>
@@ -40,23 +42,29 @@ int64_t metric_total(enum metric metric, const struct totals *totals)
 
 static void prepare_side(struct diff *diff, struct diff_side *side, const char *label)
 {
-    const struct build *build = side->build;
-    const char *trouble = NULL;
+    const char *trouble = job_find_gap(side->build, &diff->pool);
 
-    side->totals = totals_of(build);
-    steps_find(build, &side->steps);
-    side->keys = step_keys_find(build, &side->steps, &diff->pool);
-
-    if (build->programs.count == 0)
-        trouble = "has counters only, and no steps";
-    else if (!build->complete)
-        trouble = "is incomplete: its end was not recorded";
-    else if (build->ending == ENDING_SIGNAL)
-        trouble = pool_printf(&diff->pool, "was killed by signal %d", build->status);
-    else if (build->ending == ENDING_EXIT && build->status != 0)
-        trouble = pool_printf(&diff->pool, "failed with exit code %d", build->status);
-    if (trouble)
+    side->totals = totals_of(side->build);
+    steps_find(side->build, &side->steps);
+    side->keys = step_keys_find(side->build, &side->steps, &diff->pool);
+    if (trouble || (trouble = job_find_failure(side->build, &diff->pool)))
         *ARRAY_PUSH(&diff->caveats) = pool_printf(&diff->pool, "the %s build %s", label, trouble);
+}
+
+static void find_differences(struct diff *diff, const uint32_t *partners)
+{
+    struct differ differ = {{diff->old.build, .steps = &diff->old.steps},
+                            {diff->new.build, .steps = &diff->new.steps},
+                            .pool = &diff->pool};
+
+    diff->differences = pool_alloc(&diff->pool, diff->new.steps.count, sizeof *diff->differences);
+    differ_open(&differ);
+    for (uint32_t i = 0; i < diff->new.steps.count; i++) {
+        if (partners[i] != NO_STEP)
+            diff->differences[i] = differ_compare(&differ, partners[i], i);
+        diff->unchanged += diff->differences[i].kind == DIFFERENCE_NONE;
+    }
+    differ_close(&differ);
 }
 
 static int compare_ratios(const void *left, const void *right)
@@ -64,23 +72,39 @@ static int compare_ratios(const void *left, const void *right)
     return COMPARE(*(const double *)left, *(const double *)right);
 }
 
-static void find_drift(struct diff *diff, const uint32_t *partners)
+struct ratios {
+    double *items;
+    size_t count, capacity;
+};
+
+static struct ratios find_ratios(const struct diff *diff, const uint32_t *partners,
+                                 bool only_unchanged)
 {
-    ARRAY(double) ratios = {0};
+    struct ratios ratios = {0};
 
     for (size_t i = 0; i < diff->new.steps.count; i++) {
         int64_t before = partners[i] == NO_STEP ? 0 : diff->old.steps.items[partners[i]].cpu_us;
         int64_t after = diff->new.steps.items[i].cpu_us;
 
-        if (MIN_OF(before, after) >= SHORTEST_SAMPLE_US)
+        if (MIN_OF(before, after) >= SHORTEST_SAMPLE_US &&
+            !(only_unchanged && diff->differences[i].kind > DIFFERENCE_NONE))
             *ARRAY_PUSH(&ratios) = (double)after / (double)before;
     }
     mem_sort(ratios.items, ratios.count, sizeof *ratios.items, compare_ratios);
+    return ratios;
+}
 
+/* Only steps with no known difference say anything of the machine. */
+static void find_drift(struct diff *diff, const uint32_t *partners)
+{
+    struct ratios all = find_ratios(diff, partners, false),
+                  ratios = find_ratios(diff, partners, true);
+
+    diff->typical_ratio = all.count >= FEWEST_SAMPLES ? all.items[all.count / 2] : 0;
     diff->drift = diff->scatter_up = diff->scatter_down = 1;
     if (ratios.count >= FEWEST_SAMPLES) {
         size_t tenth = MAX_OF(ratios.count / 10, 1);
-        double typical = diff->typical_ratio = ratios.items[ratios.count / 2];
+        double typical = ratios.items[ratios.count / 2];
 
         if (typical <= LARGEST_DRIFT && typical >= 1 / LARGEST_DRIFT)
             diff->drift = typical;
@@ -89,6 +113,7 @@ static void find_drift(struct diff *diff, const uint32_t *partners)
         diff->scatter_down =
             MIN_OF(ratios.items[ratios.count - 1 - tenth] / typical, LARGEST_SCATTER);
     }
+    free(all.items);
     free(ratios.items);
 }
 
@@ -115,9 +140,30 @@ static bool mostly_waits(const struct step *step)
     return !step->wraps_scheduler && own_wall_us(step) / 2 > step->cpu_us;
 }
 
+int64_t diff_step_time_us(const struct step *step, enum metric *metric)
+{
+    *metric = mostly_waits(step) ? METRIC_WALL : METRIC_CPU;
+    return *metric == METRIC_WALL ? own_wall_us(step) : step->cpu_us;
+}
+
 static int64_t size_of(const struct change *change)
 {
     return llabs(change->after - change->before);
+}
+
+/* Noise averages out over the steps that share a cause, so each need not pass it alone. */
+static bool follows_its_cause(const struct diff *diff, const struct change *change)
+{
+    const struct diff_cause *cause = diff_causes_find_of(diff, change->new_step);
+
+    if (!cause || (cause->after_us > cause->before_us) != (change->after > change->before))
+        return false;
+
+    struct change shared = {.before = cause->before_us, .after = cause->after_us};
+    return exceeds_noise(&shared, shared.after > shared.before ? diff->drift : 1 / diff->drift,
+                         CPU_FLOOR_US) &&
+           (double)size_of(change) > NOISE_SHARE * (double)MIN_OF(change->before, change->after) &&
+           size_of(change) >= SHORTEST_SAMPLE_US;
 }
 
 static void compare_step(struct diff *diff, uint32_t old_step, uint32_t new_step)
@@ -131,7 +177,8 @@ static void compare_step(struct diff *diff, uint32_t old_step, uint32_t new_step
     const struct step *longer = wall.after > wall.before ? new : old;
     double excuse =
         cpu.after > cpu.before ? diff->scatter_up * diff->drift : diff->scatter_down / diff->drift;
-    const struct change *time = exceeds_noise(&cpu, excuse, CPU_FLOOR_US) ? &cpu : NULL;
+    const struct change *time =
+        exceeds_noise(&cpu, excuse, CPU_FLOOR_US) || follows_its_cause(diff, &cpu) ? &cpu : NULL;
 
     /* Where cores were short, some of the wait for one went unmeasured. */
     if (mostly_waits(longer) && (!time || size_of(&wall) / 2 > size_of(&cpu)) &&
@@ -149,8 +196,8 @@ static void add_unmatched(struct diff *diff, enum change_kind kind, uint32_t ind
 {
     const struct diff_side *side = kind == CHANGE_ADDED ? &diff->new : &diff->old;
     const struct step *step = &side->steps.items[index];
-    enum metric metric = mostly_waits(step) ? METRIC_WALL : METRIC_CPU;
-    int64_t time_us = metric == METRIC_WALL ? own_wall_us(step) : step->cpu_us;
+    enum metric metric;
+    int64_t time_us = diff_step_time_us(step, &metric);
 
     if (side->build->programs.items[step->first].seen == SEEN_POLL && time_us < SURELY_POLLED_US)
         return;
@@ -174,22 +221,29 @@ void diff_make(struct diff *diff)
     prepare_side(diff, &diff->old, "old");
     prepare_side(diff, &diff->new, "new");
 
+    const char *mismatch = job_find_mismatch(diff->old.build, diff->new.build, &diff->pool);
+    if (mismatch)
+        *ARRAY_PUSH(&diff->caveats) = mismatch;
+
     uint32_t *partners = step_match(&diff->old.keys, &diff->new.keys);
     bool *is_kept = mem_alloc(diff->old.steps.count, sizeof *is_kept);
 
-    find_drift(diff, partners);
     for (uint32_t i = 0; i < diff->new.steps.count; i++) {
-        if (partners[i] == NO_STEP) {
+        if (partners[i] == NO_STEP)
             add_unmatched(diff, CHANGE_ADDED, i);
-            continue;
-        }
-        is_kept[partners[i]] = true;
-        diff->matched++;
-        compare_step(diff, partners[i], i);
+        else
+            is_kept[partners[i]] = true;
+        diff->matched += partners[i] != NO_STEP;
     }
     for (uint32_t i = 0; i < diff->old.steps.count; i++)
         if (!is_kept[i])
             add_unmatched(diff, CHANGE_REMOVED, i);
+    find_differences(diff, partners);
+    find_drift(diff, partners);
+    diff_causes_find(diff, partners);
+    for (uint32_t i = 0; i < diff->new.steps.count; i++)
+        if (partners[i] != NO_STEP)
+            compare_step(diff, partners[i], i);
     for (size_t kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         mem_sort(diff->changes[kind].items, diff->changes[kind].count, sizeof(struct change),
                  compare_changes);
@@ -202,32 +256,8 @@ void diff_free(struct diff *diff)
     for (size_t kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         free(diff->changes[kind].items);
     free(diff->caveats.items);
+    free(diff->causes.items);
     steps_free(&diff->old.steps);
     steps_free(&diff->new.steps);
     pool_free(&diff->pool);
-}
-
-struct gate diff_judge(struct diff *diff, enum metric metric, double limit_percent)
-{
-    static const char *const titles[METRIC_COUNT] = {"CPU time", "wall time", "peak memory"};
-    int64_t before = metric_total(metric, &diff->old.totals);
-    int64_t after = metric_total(metric, &diff->new.totals);
-    struct gate gate = {metric, limit_percent, VERDICT_UNKNOWN, NULL};
-
-    if (before <= 0 || after <= 0) {
-        gate.reason = pool_printf(&diff->pool, "%s was not measured in the %s build",
-                                  titles[metric], before <= 0 ? "old" : "new");
-        return gate;
-    }
-
-    double percent = 100 * (double)(after - before) / (double)before;
-    if (percent <= limit_percent && diff->caveats.count > 0) {
-        gate.reason = diff->caveats.items[diff->caveats.count - 1];
-        return gate;
-    }
-    gate.verdict = percent > limit_percent ? VERDICT_EXCEEDED : VERDICT_PASSED;
-    gate.reason = pool_printf(&diff->pool, "%s %s by %.1f%%, %s the limit of %g%%", titles[metric],
-                              percent < 0 ? "fell" : "rose", fabs(percent),
-                              percent > limit_percent ? "above" : "within", limit_percent);
-    return gate;
 }

@@ -1,6 +1,7 @@
 /* diff: what changed between two builds, less what is only noise. */
 #pragma once
 
+#include "cli/answers/diff/difference.h"
 #include "cli/answers/totals.h"
 #include "shared/graph/keys/step_key.h"
 
@@ -26,6 +27,17 @@ struct change {
     int64_t before, after;       /* microseconds or bytes; 0 where there is no step */
 };
 
+/* One reason for a change, with all the steps that share it. */
+struct diff_cause {
+    struct difference difference; /* of kind DIFFERENCE_NONE for the machine */
+    const char *message;
+    size_t step_count;
+    int64_t before_us, after_us;
+    uint32_t step; /* the one that changed most; of the old build if it `is_removal` */
+    bool is_removal;
+    int64_t step_change_us;
+};
+
 struct diff_side {
     const struct build *build;
     const char *path;
@@ -38,25 +50,15 @@ struct diff_side {
 struct diff {
     struct diff_side old, new;
     ARRAY(struct change) changes[CHANGE_KIND_COUNT]; /* each with the largest first */
-    size_t matched;
+    ARRAY(struct diff_cause) causes;                 /* the largest first */
+    struct difference *differences; /* by new step; unknown for one that was added */
+    size_t matched,
+        unchanged;        /* steps in both builds, and those whose command and inputs are too */
     double typical_ratio; /* the median of new over old CPU time; 0 if there are too few steps */
     double drift;         /* the part of that which is put down to the machine; 1 for none */
     double scatter_up, scatter_down; /* by what factor steps stray from it by chance */
     ARRAY(const char *) caveats; /* why the totals cannot be compared: a build failed or was cut */
     struct pool pool;
-};
-
-enum verdict {
-    VERDICT_PASSED,
-    VERDICT_EXCEEDED,
-    VERDICT_UNKNOWN,
-};
-
-struct gate {
-    enum metric metric;
-    double limit_percent;
-    enum verdict verdict;
-    const char *reason; /* in the diff's pool */
 };
 
 /* The caller sets each side's `build` and `path`, which must outlive it, and zeroes the rest. */
@@ -66,5 +68,5 @@ void diff_free(struct diff *diff);
 const char *metric_name(enum metric metric);
 /* May be UNMEASURED. */
 int64_t metric_total(enum metric metric, const struct totals *totals);
-/* Whether the total grew by more than the limit. */
-struct gate diff_judge(struct diff *diff, enum metric metric, double limit_percent);
+/* The time that a step is compared by, and its metric. */
+int64_t diff_step_time_us(const struct step *step, enum metric *metric);

@@ -1,6 +1,7 @@
 #include "cli/answers/diff/diff_answer.h"
 
 #include "cli/answers/common_keys.h"
+#include "cli/answers/diff/diff_causes.h"
 #include "shared/merge/invocations.h"
 
 #include <math.h>
@@ -25,20 +26,24 @@ static const struct {
     [VERDICT_UNKNOWN] = {"unknown", "Cannot judge"},
 };
 
+struct judged {
+    const struct gate *gate;
+    enum metric metric;
+};
+
 struct change_list {
     const struct diff *diff;
     enum change_kind kind;
 };
 
-static struct value value_of(enum metric metric, int64_t amount)
+struct value metric_value(enum metric metric, int64_t amount)
 {
     return metric == METRIC_MEMORY ? value_bytes(amount) : value_duration(amount);
 }
 
-/* People see "+1.2s (+40%)". */
-static void add_difference(struct row *row, enum metric metric, int64_t before, int64_t after)
+void row_add_difference(struct row *row, enum metric metric, int64_t before, int64_t after)
 {
-    struct value size = value_of(metric, llabs(after - before));
+    struct value size = metric_value(metric, llabs(after - before));
     struct value difference = {size.type, .number = after - before};
     struct buffer *text = row_scratch(row);
 
@@ -74,10 +79,11 @@ static void fill_facts(struct row *row, void *context)
 
 static void fill_gate(struct row *row, void *context)
 {
-    const struct gate *gate = context;
+    const struct judged *judged = context;
+    const struct gate *gate = judged->gate;
 
     row_begin_object(row, "gate");
-    row_add(row, "metric", NULL, value_text(metric_name(gate->metric)));
+    row_add(row, "metric", NULL, value_text(metric_name(judged->metric)));
     row_add(row, "limit_percent", NULL, value_real(gate->limit_percent));
     row_add(row, "verdict", NULL, value_text(verdicts[gate->verdict].in_json));
     row_add(row, "reason", NULL, value_text(gate->reason));
@@ -97,9 +103,9 @@ static void fill_total(struct row *row, void *context, size_t index)
         is_active ? diff->new.totals.active_us : metric_total(metric, &diff->new.totals);
 
     row_add(row, NULL, "Total", value_text(titles[index]));
-    row_add(row, NULL, "Old", value_of(metric, before));
-    row_add(row, NULL, "New", value_of(metric, after));
-    add_difference(row, metric, before, after);
+    row_add(row, NULL, "Old", metric_value(metric, before));
+    row_add(row, NULL, "New", metric_value(metric, after));
+    row_add_difference(row, metric, before, after);
 }
 
 static void add_step(struct row *row, const struct diff_side *side, uint32_t step)
@@ -122,10 +128,10 @@ static void fill_change(struct row *row, void *context, size_t index)
                   host ? host : "");
     row_add(row, NULL, "Step", value_text(buffer_text(&row->scratch)));
     row_add(row, NULL, "Old",
-            value_shown_as(value_of(change->metric, change->before), is_added ? "-" : NULL));
+            value_shown_as(metric_value(change->metric, change->before), is_added ? "-" : NULL));
     row_add(row, NULL, "New",
-            value_shown_as(value_of(change->metric, change->after), is_removed ? "-" : NULL));
-    add_difference(row, change->metric, change->before, change->after);
+            value_shown_as(metric_value(change->metric, change->after), is_removed ? "-" : NULL));
+    row_add_difference(row, change->metric, change->before, change->after);
     row_add(row, "metric", NULL, value_text(metric_name(change->metric)));
     row_add(row, NULL, "Measure", value_text(measures[change->metric]));
     row_add(row, NULL, "Key", value_text(side->keys.keys[step]));
@@ -146,12 +152,13 @@ static void add_remarks(struct answer *answer, const struct diff *diff)
                      units_count((int64_t)diff->changes[CHANGE_ADDED].count).text,
                      units_count((int64_t)diff->changes[CHANGE_REMOVED].count).text,
                      changed || !diff->matched ? "" : " None changed by more than noise.");
-    if (diff->typical_ratio > 0 && fabs(diff->typical_ratio - 1) >= NOTABLE_RATIO_CHANGE)
-        answer_add_words(
-            answer, BLOCK_PARAGRAPH,
-            "The typical step takes %.2f times the CPU time that it did. %s", diff->typical_ratio,
-            diff->drift == 1 ? "Look for a change of flags, compiler, cache or machine."
-                             : "That may be the machine, so it is not held against single steps.");
+    if (diff->causes.count == 0 && diff->typical_ratio > 0 &&
+        fabs(diff->typical_ratio - 1) >= NOTABLE_RATIO_CHANGE)
+        answer_add_words(answer, BLOCK_PARAGRAPH,
+                         "The typical step takes %.2f times the CPU time that it did. %s",
+                         diff->typical_ratio,
+                         diff->drift == 1 ? "The traces do not show why."
+                                          : "That is not held against single steps.");
 }
 
 static void add_changes(struct answer *answer, const struct diff *diff, enum change_kind kind)
@@ -174,22 +181,104 @@ static void add_changes(struct answer *answer, const struct diff *diff, enum cha
                          units_count((int64_t)(count - answer->row_limit)).text);
 }
 
-void diff_answer(struct answer *answer, struct diff *diff, struct gate *gate)
+static void fill_cause(struct row *row, void *context, size_t index)
+{
+    const struct diff_cause *cause = &((const struct diff *)context)->causes.items[index];
+
+    row_add(row, "kind", NULL, value_text(diff_cause_kind(cause)));
+    row_add_difference(row, METRIC_CPU, cause->before_us, cause->after_us);
+    row_add(row, "step_count", NULL, value_count((int64_t)cause->step_count));
+    row_add(row, "message", NULL, value_text(cause->message));
+}
+
+static void add_causes(struct answer *answer, struct diff *diff)
+{
+    size_t count = MIN_OF(diff->causes.count, answer->row_limit);
+    const char **texts = pool_alloc(&answer->pool, count, sizeof *texts);
+
+    answer_add_table_for(
+        answer, FOR_SCRIPTS,
+        (struct table){"causes", .count = diff->causes.count, .fill = fill_cause, .context = diff});
+    for (size_t i = 0; i < count; i++) {
+        const struct diff_cause *cause = &diff->causes.items[i];
+
+        texts[i] = pool_printf(
+            &answer->pool, "%c%s: %s", cause->after_us < cause->before_us ? '-' : '+',
+            units_duration(llabs(cause->after_us - cause->before_us)).text, cause->message);
+    }
+    answer_add_caveats(answer, (struct caveats){NULL, texts, count, .heading = "Why"});
+}
+
+static void fill_run(struct row *row, void *context, size_t index)
+{
+    const struct baseline_run *run = &((const struct baseline *)context)->runs[index];
+
+    row_add(row, "trace", NULL, value_text(run->path));
+    if (run->build)
+        row_add_totals(row, &run->totals);
+    row_add(row, "left_out", NULL, value_text(run->flaw));
+}
+
+static void fill_spread(struct row *row, void *context)
+{
+    const struct baseline *baseline = context;
+
+    row_begin_object(row, "baseline");
+    row_add(row, "metric", NULL, value_text(metric_name(baseline->metric)));
+    row_add(row, "median", NULL, metric_value(baseline->metric, baseline->median));
+    row_add(row, "lowest", NULL, metric_value(baseline->metric, baseline->lowest));
+    row_add(row, "highest", NULL, metric_value(baseline->metric, baseline->highest));
+    row_end(row);
+}
+
+static struct amount amount_of(enum metric metric, int64_t total)
+{
+    return metric == METRIC_MEMORY ? units_size(total) : units_duration(total);
+}
+
+static void add_baseline(struct answer *answer, struct baseline *baseline)
+{
+    answer_add_facts(answer, fill_spread, baseline);
+    answer_add_table_for(answer, FOR_SCRIPTS,
+                         (struct table){"baseline_runs", .count = baseline->count, .fill = fill_run,
+                                        .context = baseline});
+    if (baseline->used_count > 1)
+        answer_add_words(
+            answer, BLOCK_PARAGRAPH,
+            "The baseline has %zu runs, from %s to %s: a spread of %s around their median of %s. "
+            "Steps are compared with the middle one.",
+            baseline->used_count, amount_of(baseline->metric, baseline->lowest).text,
+            amount_of(baseline->metric, baseline->highest).text,
+            units_share(MAX_OF(baseline->highest - baseline->lowest, 1), baseline->median).text,
+            amount_of(baseline->metric, baseline->median).text);
+    for (size_t i = 0; i < baseline->count; i++)
+        if (baseline->runs[i].flaw)
+            answer_add_words(answer, BLOCK_PARAGRAPH, "Left out of the baseline: %s %s.",
+                             baseline->runs[i].path, baseline->runs[i].flaw);
+}
+
+void diff_answer(struct answer *answer, struct diff *diff, struct baseline *baseline,
+                 struct gate *gate)
 {
     bool has_gaps = totals_have_gaps(&diff->old.totals) || totals_have_gaps(&diff->new.totals);
+    struct judged *judged = pool_alloc(&answer->pool, 1, sizeof *judged);
 
     answer_add_facts(answer, fill_facts, diff);
     answer_add_words(answer, BLOCK_PARAGRAPH, "From %s to %s", diff->old.path, diff->new.path);
     answer_add_table_for(
         answer, FOR_PRINT,
         (struct table){.count = METRIC_COUNT + has_gaps, .fill = fill_total, .context = diff});
+    if (baseline->count > 1)
+        add_baseline(answer, baseline);
     if (gate) {
-        answer_add_facts(answer, fill_gate, gate);
+        *judged = (struct judged){gate, baseline->metric};
+        answer_add_facts(answer, fill_gate, judged);
         answer_add_words(answer, BLOCK_PARAGRAPH, "%s: %s.", verdicts[gate->verdict].in_words,
                          gate->reason);
     }
     answer_add_caveats(answer, (struct caveats){"caveats", diff->caveats.items, diff->caveats.count,
                                                 .before = "Warning: ", .after = "."});
+    add_causes(answer, diff);
     add_remarks(answer, diff);
     for (enum change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         add_changes(answer, diff, kind);

@@ -70,6 +70,9 @@ void find_oom_kill(struct finding_context *context);
 void find_failed_steps(struct finding_context *context);
 /* After find_failed_steps, whose findings it may explain. */
 void find_races(struct finding_context *context);
+/* Only if nothing else explains why the build ended. */
+void find_cancellation(struct finding_context *context);
+void find_stalled_steps(struct finding_context *context);
 void find_machine_trouble(struct finding_context *context);
 void find_never_up_to_date(struct finding_context *context);
 void find_repeated_commands(struct finding_context *context);

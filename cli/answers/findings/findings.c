@@ -1,6 +1,7 @@
 #include "cli/answers/findings/findings.h"
 
 #include "cli/answers/findings/context.h"
+#include "cli/answers/invocation_title.h"
 #include "shared/merge/invocation_view.h"
 #include "shared/merge/invocations.h"
 
@@ -13,11 +14,17 @@ enum {
 };
 
 const char *const finding_kinds[] = {
-    "oom_kill",           "failed_step",      "missing_dependency", "stale_read",
-    "write_conflict",     "serial_phase",     "late_long_step",     "idle_cores",
-    "scheduler_overhead", "repeated_command", "compiled_twice",     "cpu_throttled",
-    "memory_pressure",    "io_bound",         "other_load",         "cpu_stolen",
-    "too_many_jobs",      "never_up_to_date", "precompile_headers", NULL,
+    "oom_kill",           "failed_step",
+    "missing_dependency", "stale_read",
+    "write_conflict",     "serial_phase",
+    "late_long_step",     "idle_cores",
+    "scheduler_overhead", "repeated_command",
+    "compiled_twice",     "cpu_throttled",
+    "memory_pressure",    "io_bound",
+    "other_load",         "cpu_stolen",
+    "too_many_jobs",      "never_up_to_date",
+    "precompile_headers", "cancelled",
+    "stalled_step",       NULL,
 };
 
 bool finding_needs_reads(const char *kind)
@@ -47,14 +54,16 @@ static void examine(struct finding_context *context)
     /* Causes come before their symptoms, which they mark as explained. */
     find_oom_kill(context);
     find_failed_steps(context);
+    find_cancellation(context);
     find_races(context);
     for (size_t i = 0; i < context->findings->list.count; i++)
         context->findings->list.items[i].is_failure = true;
+    find_stalled_steps(context);
     find_never_up_to_date(context);
     find_repeated_commands(context);
     find_sources_compiled_twice(context);
     /* The schedule of a build that stopped early says little about the whole one. */
-    if (!context->failed) {
+    if (!context->failed && context->build->complete) {
         find_headers_to_precompile(context);
         find_idle_cores(context);
         find_late_steps(context);
@@ -93,7 +102,7 @@ static void examine_invocation(const struct build *build, const struct steps *al
     context.shares_host = shares_host(build, invocation);
     examine(&context);
     context_close(&context);
-    invocation_add_name(&name, build, invocation);
+    invocation_add_title(&name, build, invocation->root);
     for (size_t i = 0; i < own.list.count; i++) {
         struct finding finding = own.list.items[i];
 

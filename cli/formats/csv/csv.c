@@ -10,7 +10,7 @@
 #define HEADER                                                                               \
     "build_id,build_start,host,repository,commit,branch,job,step_id,key,name,program,start," \
     "start_s,wall_s,cpu_s,weighted_s,nested_s,max_rss_bytes,ending,exit_code,signal,"        \
-    "critical_path,gain_s,cwd,command\r\n"
+    "critical_path,gain_s,cwd,command,own_key\r\n"
 
 /* Each of these adds a cell and a comma. A negative value is unmeasured, and its cell empty. */
 
@@ -51,23 +51,19 @@ static void put_invocation(struct buffer *row, const struct exported_invocation 
 {
     static const char *const keys[] = {"repository", "commit", "branch", "job"};
 
-    /* The underscore keeps a spreadsheet from rounding an id that happens to look like a number. */
-    buffer_printf(row, "%08" PRIx64 "_%08" PRIx64 ",", invocation->id >> 32,
-                  invocation->id & UINT32_MAX);
+    buffer_printf(row, "%s,", invocation->shown_id);
     put_time(row, invocation->own, 0);
     put_text(row, invocation->own->host.name);
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
         put_text(row, build_find_metadata(invocation->own, keys[i]));
 }
 
-/* The last cell, which ends the row. */
 static void put_command(struct buffer *row, const struct program *program)
 {
     struct buffer command = {0};
 
     command_line_add(&command, program);
-    csv_cell_add(row, buffer_text(&command));
-    buffer_add(row, "\r\n");
+    put_text(row, buffer_text(&command));
     buffer_free(&command);
 }
 
@@ -98,6 +94,8 @@ static void put_step(struct buffer *row, const struct exported_build *exported, 
     put_seconds(row, entry->gain_us);
     put_text(row, build->programs.items[step->first].cwd);
     put_command(row, &build->programs.items[step->first]);
+    csv_cell_add(row, entry->own_key);
+    buffer_add(row, "\r\n");
 }
 
 void csv_write(struct file_writer *out, const struct exported_build *exported, bool with_header)

@@ -160,6 +160,10 @@ void otlp_describe_step(struct otlp_span *span, const struct exported_build *exp
     otlp_put_text(span, SPAN_TYPE, "step");
     otlp_put_integer(span, "proctrace.id", (int64_t)step->first + 1);
     otlp_put_text(span, "proctrace.key", exported->graph.keys.keys[index]);
+    otlp_put_text(span, "proctrace.own_key", entry->own_key);
+    otlp_put_text(
+        span, "proctrace.build_id",
+        exported->invocations[exported->build->programs.items[step->first].invocation].shown_id);
     otlp_put_text(span, "proctrace.program", entry->tool);
     put_ending(span, step->ending, step->status);
     otlp_put_millionths(span, "proctrace.cpu_s", entry->cpu_us);

@@ -1,3 +1,4 @@
+#include "cli/render/document/plot.h"
 #include "cli/render/document/style.h"
 #include "shared/base/text.h"
 
@@ -99,14 +100,14 @@ void document_add_finding(struct buffer *out, const struct finding *finding)
     }
 }
 
-static void add_findings(struct document *document, const struct findings *findings,
+static void add_findings(struct document *document, const struct findings *findings, size_t count,
                          const char *if_none)
 {
     struct buffer text = {0};
 
     if (findings->list.count == 0 && if_none)
         add_text(document, PASSAGE_PARAGRAPH, if_none);
-    for (size_t i = 0; i < findings->list.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         buffer_truncate(&text, 0);
         document_add_finding(&text, &findings->list.items[i]);
         add_text(document, PASSAGE_LIST, buffer_text(&text));
@@ -124,6 +125,23 @@ static void add_caveats(struct document *document, const struct caveats *caveats
                              caveats->texts[i], caveats->after ? caveats->after : ""));
 }
 
+static void add_plot(struct document *document, const struct plot *plot)
+{
+    struct buffer text = {0};
+
+    if (document->style == &document_as_html) {
+        add_text(document, PASSAGE_HEADING, plot->title);
+        start_passage(document, PASSAGE_NONE);
+        plot_write_drawing(document->screen.out, plot);
+        return;
+    }
+    buffer_add(&text, CHART_INDENT);
+    plot_add_bars(&text, plot);
+    buffer_printf(&text, "  %s", plot->title);
+    add_text(document, PASSAGE_LINES, text.data);
+    buffer_free(&text);
+}
+
 static void add_block(struct document *document, const struct block *block)
 {
     bool is_text = document->style == &document_as_text;
@@ -133,9 +151,11 @@ static void add_block(struct document *document, const struct block *block)
     else if (block->type == BLOCK_TABLE)
         add_table(document, &block->table);
     else if (block->type == BLOCK_FINDINGS)
-        add_findings(document, block->findings, block->text);
+        add_findings(document, block->findings, block->printed, block->text);
     else if (block->type == BLOCK_CAVEATS)
         add_caveats(document, &block->caveats);
+    else if (block->type == BLOCK_PLOT)
+        add_plot(document, &block->plot);
     else if (block->type == BLOCK_HEADING)
         add_text(document, PASSAGE_HEADING, block->text);
     else if (block->type == BLOCK_CHART || (block->type == BLOCK_CAPTION && is_text))

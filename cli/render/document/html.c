@@ -10,10 +10,13 @@ static const char style_sheet[] =
     "table{border-collapse:collapse}"
     "td,th{padding:.15rem .7rem;text-align:left;border-bottom:1px solid #8884}"
     "td,p,li{overflow-wrap:anywhere}"
-    ".n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}";
+    ".n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}"
+    "svg{width:100%;font-size:13px}text{fill:currentColor}circle{fill:#3b7dd8}"
+    "polyline{fill:none;stroke:#3b7dd8}.axis{stroke:#8886}"
+    ".mark{stroke:#d9482b;stroke-width:2;stroke-dasharray:4 3}";
 
-static void put_escaped(struct file_writer *out, const char *before, const char *text,
-                        const char *after)
+void html_put_escaped(struct file_writer *out, const char *before, const char *text,
+                      const char *after)
 {
     file_writer_add(out, before);
     for (; *text; text++) {
@@ -32,7 +35,7 @@ static void begin(struct document *document, const char *title)
     file_writer_add(out,
                     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                     "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n");
-    put_escaped(out, "<title>", title, "</title>\n");
+    html_put_escaped(out, "<title>", title, "</title>\n");
     file_writer_printf(out, "<style>%s</style>\n</head>\n<body>\n", style_sheet);
 }
 
@@ -45,7 +48,7 @@ static void put_cell(const struct document *document, size_t index)
 
     file_writer_printf(out, "%s<%s%s>", column == 0 ? "<tr>" : "", tag,
                        document->is_number.items[column] ? " class=\"n\"" : "");
-    put_escaped(out, "", document->texts.items[index], "");
+    html_put_escaped(out, "", document->texts.items[index], "");
     file_writer_printf(out, "</%s>%s", tag, column == count - 1 ? "</tr>\n" : "");
 }
 
@@ -68,7 +71,8 @@ static void write_passage(struct document *document)
         if (passage == PASSAGE_TABLE)
             put_cell(document, i);
         else
-            put_escaped(out, tags[passage].before, document->texts.items[i], tags[passage].after);
+            html_put_escaped(out, tags[passage].before, document->texts.items[i],
+                             tags[passage].after);
     }
     file_writer_add(out, tags[passage].close);
 }

@@ -30,3 +30,7 @@ struct document_style {
 };
 
 extern const struct document_style document_as_text, document_as_markdown, document_as_html;
+
+/* Writes `text` as HTML, between two pieces of markup. */
+void html_put_escaped(struct file_writer *out, const char *before, const char *text,
+                      const char *after);
