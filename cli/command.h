@@ -62,5 +62,6 @@ struct command {
 
 /* Each is defined in the file of its name in cli/commands, and listed in cli/main.c. */
 extern const struct command command_cpu, command_diff, command_doctor, command_env, command_export,
-    command_import, command_merge, command_open, command_pprof, command_recover, command_report,
-    command_run, command_sample, command_spans, command_symbolize, command_whatif, command_why;
+    command_history, command_import, command_merge, command_open, command_pprof, command_recover,
+    command_report, command_run, command_sample, command_spans, command_symbolize, command_top,
+    command_whatif, command_why;

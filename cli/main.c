@@ -10,9 +10,10 @@
 #include <string.h>
 
 static const struct command_group groups[] = {
-    {"Record a build", {&command_run, &command_env, &command_recover, &command_sample}},
-    {"Read a trace",
-     {&command_report, &command_open, &command_why, &command_whatif, &command_diff, &command_cpu}},
+    {"Record a build",
+     {&command_run, &command_env, &command_top, &command_recover, &command_sample}},
+    {"Read a trace", {&command_report, &command_open, &command_why, &command_whatif, &command_cpu}},
+    {"Compare builds", {&command_diff, &command_history}},
     {"Combine and send traces", {&command_merge, &command_export}},
     {"Work with call stacks", {&command_symbolize, &command_pprof}},
     {"Read LTTng kernel traces", {&command_import, &command_spans}},

@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 /* The journals of the builds that are running. */
-struct running {
+struct live_journals {
     ARRAY(const char *) journals;
     struct build *build; /* to warn of other users' journals, or NULL if those do not matter */
     struct pool pool;
@@ -37,7 +37,7 @@ static void note_omission(struct build *build, const char *format, const char *d
 static void report_recovery(void *context, enum recovery_outcome outcome, const char *journal,
                             const char *detail)
 {
-    struct running *running = context;
+    struct live_journals *running = context;
 
     if (outcome == RECOVERY_WRITTEN)
         message_print("recovered the trace of a killed build: %s", detail);
@@ -52,16 +52,16 @@ static void report_recovery(void *context, enum recovery_outcome outcome, const 
                       journal);
 }
 
-static void running_free(struct running *running)
+static void live_journals_free(struct live_journals *running)
 {
     free(running->journals.items);
     pool_free(&running->pool);
 }
 
 /* A command may load several builds, and should report a failure once. */
-static const struct running *recover_killed_builds(void)
+static const struct live_journals *recover_killed_builds(void)
 {
-    static struct running running;
+    static struct live_journals running;
     static bool done;
 
     if (!done)
@@ -153,7 +153,7 @@ static bool add_folder(struct inputs *inputs, const char *folder, bool is_alone,
 {
     struct listing listing = {0};
     struct error cause = {"it has no *.json or *.json.gz file"};
-    struct running running = {.build = merged};
+    struct live_journals running = {.build = merged};
     size_t before = inputs->list.count;
     bool listed =
         recovery_run(folder, &(struct recovery_listener){report_recovery, &running}, err) &&
@@ -169,7 +169,7 @@ static bool add_folder(struct inputs *inputs, const char *folder, bool is_alone,
         if (!wants_running || !add_file(inputs, running.journals.items[i], &cause))
             note_omission(merged, "left out '%s': its build is still running",
                           running.journals.items[i]);
-    running_free(&running);
+    live_journals_free(&running);
     if (inputs->list.count == before) {
         error_format(lack, "no trace in the folder '%s': %s", folder, cause.message);
         if (!is_alone)
@@ -214,7 +214,7 @@ static bool load(const char *path, bool previous, struct build *build, const cha
     struct pool found = {0}; /* not the build's, which a journal replaces */
 
     /* Recovery would remove the journal that was asked for. */
-    const struct running *running =
+    const struct live_journals *running =
         path && path_has_suffix(path, JOURNAL_SUFFIX) ? NULL : recover_killed_builds();
     const char *newer = running && !path && !previous && running->journals.count > 0
                             ? running->journals.items[running->journals.count - 1]

@@ -12,7 +12,10 @@ inputs:
       or else is built.
     default: ''
   baseline:
-    description: 'For finish: a trace, or a folder of traces, to compare with.'
+    description: 'For finish: a trace, a folder of traces, or a folder of such folders, to compare with.'
+    default: ''
+  keep-runs:
+    description: 'For finish: add this run to the baseline folder, and keep this many runs there.'
     default: ''
   fail-above:
     description: 'For finish: fail if the total grew by more than this percentage of the baseline.'
@@ -59,6 +62,7 @@ runs:
       run: sh "$GITHUB_ACTION_PATH/finish"
       env:
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_KEEP_RUNS: ${{ inputs.keep-runs }}
         INPUT_FAIL_ABOVE: ${{ inputs.fail-above }}
         INPUT_METRIC: ${{ inputs.metric }}
         INPUT_UPLOAD: ${{ inputs.upload }}

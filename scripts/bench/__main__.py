@@ -8,7 +8,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import builds, ctf, per_process, per_sample, profiling, scale, small_costs, spans
+from bench import (
+    builds, ctf, history, per_process, per_sample, profiling, scale, small_costs, spans,
+)
 from bench.measure import Bench
 from harness.table import parse_with_rows
 
@@ -26,6 +28,8 @@ BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "reads-scale": scale.reads,
     "reads-cost": profiling.file_use,
     "counters": scale.counters,
+    "history": history.accuracy,
+    "history-scale": history.size,
     "configure": builds.configure,
     "googletest": builds.googletest,
     "tinyconfig": builds.tinyconfig,

@@ -5,7 +5,7 @@
 # Sets commands, and the operand and options of the command $1. An option is "LONG SHORT KIND...".
 _proctrace_describe() {
     # scripts/make-manual writes what follows.
-    commands=(run env recover sample report open why whatif diff cpu merge export symbolize pprof import spans doctor)
+    commands=(run env top recover sample report open why whatif cpu diff history merge export symbolize pprof import spans doctor)
     case $1 in
     run)
         operand='command'
@@ -27,6 +27,13 @@ _proctrace_describe() {
         options=(
             '--dir - folder'
             '--keep - text'
+        ) ;;
+    top)
+        operand='none'
+        options=(
+            '--once - none'
+            '--format -f choice text json markdown html'
+            '--output -o file'
         ) ;;
     recover)
         operand='folder'
@@ -75,6 +82,14 @@ _proctrace_describe() {
             '--format -f choice text json markdown html'
             '--output -o file'
         ) ;;
+    cpu)
+        operand='file'
+        options=(
+            '--refresh -r text'
+            '--names - text'
+            '--format -f choice text json'
+            '--output -o file'
+        ) ;;
     diff)
         operand='file'
         options=(
@@ -83,12 +98,10 @@ _proctrace_describe() {
             '--format -f choice text json markdown html'
             '--output -o file'
         ) ;;
-    cpu)
+    history)
         operand='file'
         options=(
-            '--refresh -r text'
-            '--names - text'
-            '--format -f choice text json'
+            '--format -f choice text json markdown html'
             '--output -o file'
         ) ;;
     merge)

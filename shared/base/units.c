@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 PRINTF_LIKE(1, 2) static struct amount amount_of(const char *format, ...)
 {
@@ -105,4 +106,21 @@ int64_t units_parse_size(const char *text)
         return 0;
     size *= bytes_in_unit(unit + (*unit == ' '));
     return size >= 1 && size <= 0x1p62 ? (int64_t)size : 0;
+}
+
+struct amount units_date(int64_t epoch_ns)
+{
+    time_t seconds = (time_t)(epoch_ns / NS_PER_S);
+    int microseconds = (int)(epoch_ns % NS_PER_S / NS_PER_US);
+    struct tm parts = {0};
+    struct amount date = {""};
+
+    gmtime_r(&seconds, &parts);
+
+    size_t length = strftime(date.text, sizeof date.text / 2, "%Y-%m-%dT%H:%M:%S", &parts);
+    if (microseconds > 0)
+        length +=
+            (size_t)snprintf(date.text + length, sizeof date.text - length, ".%06d", microseconds);
+    snprintf(date.text + length, sizeof date.text - length, "+00:00");
+    return date;
 }

@@ -5,7 +5,7 @@
 #include "shared/base/common.h"
 
 struct amount {
-    char text[32];
+    char text[40];
 };
 
 /* "850us", "12ms", "4.2s", "58s", "4m12s", "1h05m" */
@@ -17,5 +17,7 @@ struct amount units_count(int64_t count);
 /* Reads a size such as "8G", "1.5GiB", "512 MB" or "4096". Every prefix is a power of 1024. Gives 0
  * if the text is no size from 1 byte to 4 EiB. Does not allocate. */
 int64_t units_parse_size(const char *text);
+/* "2026-03-01T02:00:07.250000+00:00", as RFC 3339 has it */
+struct amount units_date(int64_t epoch_ns);
 /* "23%", "0.4%"; "-" for no part, or no whole */
 struct amount units_share(int64_t part, int64_t whole);

@@ -1,5 +1,6 @@
 #include "shared/trace/metadata_events.h"
 
+#include "shared/base/units.h"
 #include "shared/base/words.h"
 #include "shared/trace/unknown_events.h"
 
@@ -14,22 +15,6 @@ enum {
 
 /* In the year 2223, so that the end of a trace still fits in nanoseconds. */
 #define LATEST_START_S INT64_C(8000000000)
-
-static void write_start_time(struct json_writer *json, int64_t epoch_ns)
-{
-    time_t seconds = (time_t)(epoch_ns / NS_PER_S);
-    int microseconds = (int)(epoch_ns % NS_PER_S / NS_PER_US);
-    struct tm parts = {0};
-    char text[64] = "";
-
-    gmtime_r(&seconds, &parts);
-
-    size_t length = strftime(text, sizeof text / 2, "%Y-%m-%dT%H:%M:%S", &parts);
-    if (microseconds > 0)
-        length += (size_t)snprintf(text + length, sizeof text - length, ".%06d", microseconds);
-    snprintf(text + length, sizeof text - length, "+00:00");
-    json_write_text(json, "start_time", text);
-}
 
 static void write_known_text(struct json_writer *json, const char *key, const char *text)
 {
@@ -61,7 +46,7 @@ static void write_metadata_members(struct json_writer *json, const struct build 
     for (size_t i = 0; i < build->metadata.count; i++)
         if (!words_listed(build->metadata.items[i].key, "start_time version"))
             json_write_text(json, build->metadata.items[i].key, build->metadata.items[i].value);
-    write_start_time(json, build->start_time_ns);
+    json_write_text(json, "start_time", units_date(build->start_time_ns).text);
     write_host(json, &build->host);
     if (build->programs.count > 0) {
         write_known_text(json, "build:cwd", build->programs.items[0].cwd);

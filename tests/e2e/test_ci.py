@@ -125,7 +125,7 @@ def test_the_documented_baseline(box):
 
     first = on("main")
     assert (first.status, first.commands) == ("success", ["notice"])
-    assert "no baseline" in first.summary and len(files_under(cache)) == 2
+    assert "no baseline" in first.summary and len(list(cache.glob("run-1/*.json"))) == 2
 
     # Spends a known CPU time: that of the whole baseline, twice over.
     cpu_s = sum(item.cpu_us for trace in uploaded(first) for item in trace.slices) / 1e6
@@ -136,6 +136,17 @@ def test_the_documented_baseline(box):
     assert (second.status, second.commands) == ("failure", ["error"])
     assert second.context["steps.proctrace.outputs.verdict"] == "exceeded"
     assert len(uploaded(second)) == 2
+
+
+def test_the_last_runs_are_kept_and_judged_together(box):
+    (box.dir / "runs/notes").mkdir(parents=True)
+    shutil.copy(box.trace("make", "quick").path, box.dir / "runs/released.json")
+    for kept in (0, 1), (0, 1, 2), (1, 2, 3):
+        job = Job(box, WITH_PROCTRACE)
+        job.run(start(), {"run": "make quick"}, finish(baseline="runs", keep_runs=3, fail_above=1e9))
+        assert (output(job, "verdict"), job.commands) == ("passed", [])
+        assert sorted(os.listdir(box.dir / "runs")) == ["notes", *(f"run-{n}" for n in kept)]
+    assert "median of 3 runs" in job.summary
 
 
 def test_a_failed_build_is_reported_and_stays_failed(job):
@@ -313,7 +324,7 @@ def assert_no_injection(job):
     assert not [line for line in prose if "<img" in line or line.startswith("# Title")]
 
 
-@pytest.mark.parametrize("name", ["baseline", "fail_above", "metric", "name", "upload"])
+@pytest.mark.parametrize("name", ["baseline", "fail_above", "keep_runs", "metric", "name", "upload"])
 def test_inputs_stay_text(box, job, name):
     inputs = {"baseline": box.trace("make", "quick").path, name: HOSTILE + "y" * 100_000}
     job.run(start(), {"run": "make quick"}, finish(**inputs))

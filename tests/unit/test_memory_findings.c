@@ -40,7 +40,7 @@ TEST(oom_kill_needs_sigkill_as_the_count_rises)
     CHECK_TEXT(killed_by(SIGKILL, 40), "failed_step");
     CHECK_TEXT(killed_by(SIGKILL, 60), "failed_step");
     CHECK_TEXT(killed_by(SIGSEGV, 50), "failed_step");
-    CHECK_TEXT(killed_by(SIGINT, 50), "");
+    CHECK_TEXT(killed_by(SIGINT, 50), "cancelled");
 }
 
 TEST(kills_that_the_cgroup_counted_before_the_build_explain_nothing)
@@ -51,7 +51,7 @@ TEST(kills_that_the_cgroup_counted_before_the_build_explain_nothing)
     build.ending = build.programs.items[0].ending = ENDING_SIGNAL;
     build.status = build.programs.items[0].status = SIGKILL;
     counter_add(build_add_counter(&build, &kills), build.end_us, 3);
-    CHECK_TEXT(kinds(), "failed_step");
+    CHECK_TEXT(kinds(), "failed_step stalled_step");
 }
 
 static void look_at(struct program *program, int64_t early_mib, int64_t late_mib)
@@ -121,11 +121,11 @@ TEST(a_trace_that_stops_at_its_limit_or_on_its_way_there_is_a_probable_oom_kill)
 {
     CHECK_TEXT(stopped_at(98, 98), "oom_kill");
     CU_ASSERT(strstr(first_text, "probably") != NULL);
-    CHECK_TEXT(stopped_at(97, 97), "");
+    CHECK_TEXT(stopped_at(97, 97), "cancelled");
     CHECK_TEXT(stopped_at(89, 90), "oom_kill");
-    CHECK_TEXT(stopped_at(88, 89), "");
+    CHECK_TEXT(stopped_at(88, 89), "cancelled");
     CHECK_TEXT(stopped_at(25, 50), "oom_kill");
-    CHECK_TEXT(stopped_at(26, 50), "");
+    CHECK_TEXT(stopped_at(26, 50), "cancelled");
 
     begin_stopped_at(95, 95);
     count_ending_at(COUNTER_CGROUP_MEMORY_STALL, 0, 10);
@@ -140,16 +140,16 @@ TEST(a_full_cgroup_is_no_oom_kill_if_something_else_explains_the_end)
 
     begin_stopped_at(90, 99);
     count(COUNTER_SWAP_OUT, 5.0 * MIB);
-    CHECK_TEXT(kinds(), "");
+    CHECK_TEXT(kinds(), "cancelled");
 
     begin_stopped_at(90, 99);
     for (size_t i = 1; i < build.programs.count; i++)
         build.programs.items[i].ending = ENDING_EXIT;
-    CHECK_TEXT(kinds(), "");
+    CHECK_TEXT(kinds(), "cancelled");
 
     begin_stopped_at(90, 99);
     build.end_us += 11 * S; /* it went on long after its last sample */
-    CHECK_TEXT(kinds(), "");
+    CHECK_TEXT(kinds(), "cancelled");
 }
 
 static const char *stopped_with_only_resident_memory_known(double mib)
@@ -164,7 +164,7 @@ static const char *stopped_with_only_resident_memory_known(double mib)
 TEST(a_trace_that_does_not_tell_the_page_cache_goes_by_resident_memory)
 {
     CHECK_TEXT(stopped_with_only_resident_memory_known(495), "oom_kill");
-    CHECK_TEXT(stopped_with_only_resident_memory_known(400), "");
+    CHECK_TEXT(stopped_with_only_resident_memory_known(400), "cancelled");
 }
 
 static const char *stopped_on_a_full_machine(double build_gib)
@@ -178,7 +178,7 @@ static const char *stopped_on_a_full_machine(double build_gib)
 TEST(a_full_machine_explains_the_end_of_a_build_that_held_a_quarter_of_it)
 {
     CHECK_TEXT(stopped_on_a_full_machine(2.1), "oom_kill");
-    CHECK_TEXT(stopped_on_a_full_machine(1.9), "");
+    CHECK_TEXT(stopped_on_a_full_machine(1.9), "cancelled");
 }
 
 static bool advises_after_a_finished_step_of(int64_t mib, double cores, const char *jobs)

@@ -3,6 +3,7 @@
 #include "cli/answers/diff/diff_causes.h"
 #include "cli/answers/diff/job.h"
 #include "cli/answers/diff/step_match.h"
+#include "shared/base/median.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,11 +68,6 @@ static void find_differences(struct diff *diff, const uint32_t *partners)
     differ_close(&differ);
 }
 
-static int compare_ratios(const void *left, const void *right)
-{
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
 struct ratios {
     double *items;
     size_t count, capacity;
@@ -90,7 +86,7 @@ static struct ratios find_ratios(const struct diff *diff, const uint32_t *partne
             !(only_unchanged && diff->differences[i].kind > DIFFERENCE_NONE))
             *ARRAY_PUSH(&ratios) = (double)after / (double)before;
     }
-    mem_sort(ratios.items, ratios.count, sizeof *ratios.items, compare_ratios);
+    mem_sort(ratios.items, ratios.count, sizeof *ratios.items, median_compare);
     return ratios;
 }
 

@@ -118,8 +118,11 @@ void find_stalled_steps(struct finding_context *context)
 
         int64_t idle_us =
             MIN_OF(step_idle_us(context->build, steps, i), step_wall_us(step) - step->cpu_wait_us);
+        const struct program *last = step_last_program(context->build, steps, i);
+
+        /* Without samples, only its ending suggests that it was stuck. */
         if (idle_us >= least_us && context_matters(context, idle_us, STALL_PERCENT) &&
-            !waits_by_design(step_last_program(context->build, steps, i)))
+            !waits_by_design(last) && (last->point_count > 0 || least_us == STALL_US))
             ranking_offer(&longest, i, idle_us);
     }
     ranking_finish(&longest);

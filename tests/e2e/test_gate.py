@@ -1,0 +1,102 @@
+"""The causes that diff names, and the jobs that its gate must not pass."""
+
+import json
+import shutil
+
+import pytest
+
+from harness.nightly import write_night
+from support import LIBRARY, need, wait_for
+
+SOURCES = [f"s{n}" for n in range(3)]
+
+
+def diff(box, *words, status=0):
+    return json.loads(box.proctrace("diff", *words, "--format=json", status=status).stdout)
+
+
+@pytest.fixture
+def build(box):
+    need("make", "g++")
+    box.write("common.h", "int common();\n")
+    for name in SOURCES:
+        box.write(f"{name}.cc", f'#include "common.h"\nint {name}() {{ return common(); }}\n')
+    box.write("Makefile", f"all: {' '.join(f'{name}.o' for name in SOURCES)}\n\t@$(LAST)\n")
+    return lambda *words: box.trace("make", "-B", *words).path
+
+
+def first_cause(box, old, new):
+    cause = diff(box, old, new)["causes"][0]
+    return cause["kind"], cause["step_count"], cause["message"]
+
+
+def test_a_header_that_is_newly_read_is_named_once(box, build):
+    old = build()
+    box.write("common.h", "#include <regex>\nint common();\n")
+    kind, count, message = first_cause(box, old, build())
+    assert (kind, count) == ("inputs", 3) and "<regex>, through common.h" in message
+
+
+def test_a_flag_is_named_once(box, build):
+    kind, count, message = first_cause(box, build(), build("CXXFLAGS=-include regex"))
+    assert (kind, count) == ("command", 3) and "-include" in message
+
+
+def test_an_added_step(box, build, act):
+    assert first_cause(box, build(), build(f"LAST={act} cpu=900"))[:2] == ("steps", 1)
+
+
+def test_hits_that_became_misses(box, build):
+    need("ccache")
+    box.env["CCACHE_DIR"] = box.scratch / "cache"
+    box.write("common.h", "#include <string>\nint common();\n")
+    cold, warm = (build("CXX=ccache g++") for _ in range(2))
+    assert first_cause(box, warm, cold)[:2] == ("cache", 3)
+
+
+@pytest.fixture
+def jobs(box, act):
+    """Two jobs that each ran `make one` and `make two`."""
+    need("make")
+    box.write("Makefile", f"one two:\n\t@{act} cpu=20\nheld:\n\t@{act} hold\n")
+    for job in "main", "branch":
+        box.run("sh", "-c", "make one; make two", env={"LD_PRELOAD": LIBRARY, "PROCTRACE_DIR": box.dir / job})
+    assert diff(box, "main", "branch", "--fail-above=1e6")["gate"]["verdict"] == "passed"
+
+
+def reason(box):
+    gate = diff(box, "main", "branch", "--fail-above=1e6", status=1)["gate"]
+    assert gate["verdict"] == "unknown"
+    return gate["reason"]
+
+
+@pytest.mark.parametrize("job", ["main", "branch"])
+def test_a_job_that_lacks_a_trace_is_not_judged(box, jobs, job):
+    trace = min((box.dir / job).glob("*.json"))
+    trace.write_text("")
+    assert "is empty" in reason(box)
+    trace.unlink()
+    assert "never" in reason(box)
+
+
+def test_a_job_that_still_runs_is_not_judged(box, jobs):
+    box.hold("make", "held", env={"LD_PRELOAD": LIBRARY, "PROCTRACE_DIR": box.dir / "branch"})
+    wait_for(lambda: list(box.dir.glob("branch/*.journal")))
+    assert "still running" in reason(box)
+
+
+def test_two_runs_in_one_folder_are_no_baseline(box, jobs):
+    for trace in box.dir.glob("branch/*.json"):
+        shutil.copy(trace, box.dir / "main" / f"again-{trace.name}")
+    assert "2 times in the old build" in reason(box)
+
+
+def test_several_baselines_count_by_their_median(box):
+    for night, seconds in enumerate([10, 30, 11, 12, 13]):
+        write_night(box.dir / f"{night}.json", night, {"a": seconds})
+    box.write("empty.json", "")
+    olds = ["0.json", "1.json", "empty.json", "2.json"]
+    answer = diff(box, *olds, "3.json", "--fail-above=10")
+    assert [round(answer["baseline"][key]) for key in ("lowest", "median", "highest")] == [10, 11, 30]
+    assert ["left_out" in run for run in answer["baseline_runs"]] == [False, False, True, False]
+    diff(box, *olds, "4.json", "--fail-above=10", status=3)
