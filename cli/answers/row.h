@@ -63,9 +63,12 @@ struct subject {
         SUBJECT_PROGRAM,
         SUBJECT_PROGRAM_NAME, /* all runs of the program that the row's first value names */
         SUBJECT_FUNCTION,     /* the function that the row's first value names */
+        SUBJECT_FILE,         /* the programs that read the file at `name` */
+        SUBJECT_CAUSE,        /* the steps that ran for a cause of a rebuild */
+        SUBJECT_CHANGE,       /* the steps that share a cause in a diff */
     } kind;
-    uint32_t index;      /* of the step or program; for a function, an enum profile_measure */
-    const char *program; /* that ran the function */
+    uint32_t index;   /* of the step, program or cause; for a function, an enum profile_measure */
+    const char *name; /* of the program that ran the function, or of the file */
     bool has_failed;
 };
 

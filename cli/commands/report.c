@@ -22,6 +22,7 @@ enum {
     OPTION_OUTPUT,
     OPTION_ROWS,
     OPTION_FAIL_ON,
+    OPTION_SINCE,
     OPTION_BINARY_PATH,
 };
 
@@ -32,6 +33,8 @@ static const struct option_spec options[] = {
                      .help = "Rows in a text or Markdown table, or 'all' (default 10)"},
     [OPTION_FAIL_ON] = {"fail-on", 0, "KIND,...",
                         .help = "Exit with 3 if there is a finding of such a kind"},
+    [OPTION_SINCE] = {"since", 0, "TRACE",
+                      .help = "Add what changed since this earlier build, as diff finds it"},
     [OPTION_BINARY_PATH] = OPTION_SPEC_BINARY_PATH,
     {0},
 };
@@ -100,18 +103,20 @@ static int judge(const struct report *report, const char *kinds, struct error *e
     return STATUS_OK;
 }
 
-static int write_report(struct destination *destination, const struct build *build,
-                        const char *source, size_t rows, const char *failing_kinds,
-                        struct error *err)
+/* `builds` has only its sides, and the old one has no path without --since. */
+static int write_report(struct destination *destination, struct diff *builds, size_t rows,
+                        const char *failing_kinds, struct error *err)
 {
     struct answer answer = {"proctrace report", .row_limit = rows};
     struct report report;
 
     if (!destination_begin_answer(destination, &answer, err))
         return STATUS_FAILED;
-    report_make(build, &report);
+    report_make(builds->new.build, &report);
+    if (builds->old.path)
+        diff_make(report.since = builds);
     report_add_stacks(&report);
-    report_answer(&answer, &report, source);
+    report_answer(&answer, &report, builds->new.path);
 
     int status = destination_end_answer(destination, &answer, err)
                      ? judge(&report, failing_kinds, err)
@@ -124,8 +129,8 @@ static int run_report(const struct arguments *arguments, struct error *err)
 {
     const char *const *values = arguments->values;
     struct destination destination;
-    struct build build;
-    const char *source;
+    struct build build, old;
+    struct diff builds = {.old.build = &old, .new.build = &build};
     size_t rows;
     struct buffer kinds = {0};
 
@@ -137,15 +142,21 @@ static int run_report(const struct arguments *arguments, struct error *err)
         return STATUS_USAGE;
     }
     build_init(&build);
+    build_init(&old);
 
-    bool done = load_build(arguments->operands[0], &build, &source, err) &&
-                overwrite_check(destination.path, source, err);
+    bool done =
+        load_build(arguments->operands[0], &build, &builds.new.path, err) &&
+        overwrite_check(destination.path, builds.new.path, err) &&
+        (!values[OPTION_SINCE] || (load_build(values[OPTION_SINCE], &old, &builds.old.path, err) &&
+                                   overwrite_check(destination.path, builds.old.path, err)));
     symbolize_timings(&build);
     if (done && report_has_stacks(&build))
         symbolize_to_show(&build, values[OPTION_BINARY_PATH], SYMBOL_WARNINGS_SHOWN);
 
-    int status = done ? write_report(&destination, &build, source, rows, buffer_text(&kinds), err)
-                      : STATUS_FAILED;
+    int status =
+        done ? write_report(&destination, &builds, rows, buffer_text(&kinds), err) : STATUS_FAILED;
+    diff_free(&builds);
+    build_free(&old);
     build_free(&build);
     buffer_free(&kinds);
     return status;
@@ -160,6 +171,7 @@ const struct command command_report = {
                "suffix of --output decides.\n\n" HELP_ON_TRACE,
     .examples = "proctrace report\n"
                 "proctrace report build.json -o build.html\n"
+                "proctrace report branch.json --since main.json -o branch.html\n"
                 "proctrace report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n"
                 "proctrace report --fail-on missing_dependency,stale_read,write_conflict",
     .options = options,

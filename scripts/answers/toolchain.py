@@ -83,7 +83,8 @@ class Run:
     def waits_for(self, later: Step, earlier: Step) -> bool:
         """Whether edges lead from one to the other, however indirectly."""
         by_id = {step["id"]: step for step in self.steps}
-        reached, todo = set(), [later]
+        reached: set[int] = set()
+        todo = [later]
         while todo:
             new = {edge["id"] for edge in todo.pop()["after"]} - reached
             reached |= new

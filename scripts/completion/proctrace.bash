@@ -56,6 +56,7 @@ _proctrace_describe() {
             '--output -o file'
             '--rows -n text'
             '--fail-on - text'
+            '--since - file'
             '--binary-path - folders'
         ) ;;
     open)

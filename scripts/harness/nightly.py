@@ -30,9 +30,11 @@ def write_night(path: Path, night: int, cpu_s: Mapping[str, float],
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps([
         {"name": "system_profiler_metadata", "ph": "M",
-         "args": {"version": 1, "start_time": start, "host:cores": 2, "commit": commit_of(night)}},
+         "args": {"version": 1, "start_time": start, "host:cores": 2,
+                  "commit": commit_of(night)}},
         {"name": "make", "cat": "process", "ph": "X", "ts": 0, "dur": now,
-         "args": {"id": 1, "argv": ["make"], "cwd": "/src", "user_us": 1000, "system_us": 0, "exit_code": 0}},
+         "args": {"id": 1, "argv": ["make"], "cwd": "/src", "user_us": 1000, "system_us": 0,
+                  "exit_code": 0}},
         *slices,
         {"name": "proctrace_summary", "ph": "M", "args": {"complete": True, "exit_code": 0}},
     ]))

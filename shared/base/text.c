@@ -52,13 +52,15 @@ static bool is_wide_control(uint32_t code_point)
            (code_point >= 0x2066 && code_point <= 0x2069);
 }
 
-void text_add_printable(struct buffer *out, const char *text)
+static void add_printable(struct buffer *out, const char *text, bool keeps_lines)
 {
     while (*text) {
         uint32_t code_point;
         size_t length = text_decode(text, &code_point);
 
-        if (*text == '\n' || *text == '\t')
+        if (keeps_lines && (*text == '\n' || *text == '\t'))
+            buffer_add_char(out, *text);
+        else if (*text == '\n' || *text == '\t')
             buffer_add(out, *text == '\n' ? "\\n" : "\\t");
         else if (length == 0 || code_point < 0x20 || code_point == 0x7f)
             buffer_printf(out, "\\x%02x", (unsigned char)*text);
@@ -68,6 +70,16 @@ void text_add_printable(struct buffer *out, const char *text)
             buffer_append(out, text, length);
         text += MAX_OF(length, 1);
     }
+}
+
+void text_add_printable(struct buffer *out, const char *text)
+{
+    add_printable(out, text, false);
+}
+
+void text_add_printable_lines(struct buffer *out, const char *text)
+{
+    add_printable(out, text, true);
 }
 
 void text_add_shell_word(struct buffer *out, const char *text)
@@ -87,4 +99,25 @@ void text_add_shell_word(struct buffer *out, const char *text)
             buffer_add_char(out, *text);
     }
     buffer_add_char(out, '\'');
+}
+
+void text_add_pastable_word(struct buffer *out, const char *text)
+{
+    struct buffer word = {0};
+
+    /* Any such character has made it quote the word. */
+    text_add_shell_word(&word, text);
+    for (const char *at = word.data; *at;) {
+        uint32_t code_point;
+        size_t length = text_decode(at, &code_point);
+
+        if (length > 0 && (code_point >= 0x20 || *at == '\n' || *at == '\t') &&
+            code_point != 0x7f && !is_wide_control(code_point))
+            buffer_append(out, at, length);
+        else
+            for (size_t i = 0; i < MAX_OF(length, 1); i++)
+                buffer_printf(out, "'\"$(printf '\\%03o')\"'", (unsigned char)at[i]);
+        at += MAX_OF(length, 1);
+    }
+    buffer_free(&word);
 }

@@ -71,7 +71,7 @@ static void watch(struct poller *poller, const struct process_stat *stat, struct
     char path[32];
 
     watched_init(&watched, stat, parent, poller->writer.origin.self.pid_space, poller->looked_ns);
-    if (watched.has_silent_parent) {
+    if (parent && watched.has_silent_parent) {
         parent->starts_others = true;
         poller->stirred_ns = sys_now_ns();
     }

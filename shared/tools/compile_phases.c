@@ -117,7 +117,7 @@ struct compile_phases compile_phases_sampled(const struct build *build, const st
 {
     const struct profile *profile = &build->profile;
     uint8_t *phases = find_phases(profile);
-    const struct program *last = NULL;
+    uint32_t last = NO_PROGRAM;
     int64_t ns[PHASE_GENERATING + 1] = {0};
     bool counts = false;
 
@@ -125,10 +125,10 @@ struct compile_phases compile_phases_sampled(const struct build *build, const st
         const struct cpu_sample *sample = &profile->cpu_samples.items[i];
         const struct program *program = &build->programs.items[sample->program];
 
-        if (program != last)
+        if (sample->program != last)
             counts = (!only || program == only) && !program->timings &&
                      words_listed(tool_of_program(program).name, SAMPLED_COMPILERS);
-        last = program;
+        last = sample->program;
         if (counts)
             ns[sample->stack == NO_STACK ? PHASE_UNKNOWN : phases[sample->stack]] += sample->cpu_ns;
     }

@@ -27,12 +27,12 @@ static bool is_wrapper(const struct finder *finder, const struct request *reques
     return tool_of_program(&finder->programs[request->client]).tool->style == STYLE_WRAPPER;
 }
 
-static bool has_word(const struct program *program, const char *text, bool as_prefix)
+static bool has_word(const struct program *program, const char *prefix, bool may_go_on)
 {
     struct words words = {program->argv, program->argc};
 
-    for (const char *word, *rest; text && (word = words_take(&words));)
-        if ((rest = chars_after(word, text)) && (as_prefix || !*rest))
+    for (const char *word, *rest; prefix && (word = words_take(&words));)
+        if ((rest = chars_after(word, prefix)) && (may_go_on || !*rest))
             return true;
     return false;
 }

@@ -14,6 +14,8 @@ FLAGS = [
     "--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
+# The browser acts on these itself only if it is told their codes.
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowRight": 39}
 COMPLAINTS = {"Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"}
 
 
@@ -38,7 +40,10 @@ class Browser:
         self._session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Runtime", "Log", "Network", "Page"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1400, height=1400,
+        self.resize(1400, 1400)
+
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
 
     def close(self):
@@ -69,11 +74,11 @@ class Browser:
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
-    def open(self, path):
+    def open(self, path, fragment=""):
         self.events = []
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=path.as_uri() + fragment)
         wait_for(lambda: self.evaluate("document.readyState == 'complete' && location.href")
-                 == path.as_uri(), "the page")
+                 == path.as_uri() + fragment, "the page")
         self.settle()
 
     def settle(self):
@@ -106,13 +111,16 @@ class Browser:
         self.settle()
 
     def click(self, selector):
+        self.evaluate(
+            f"document.querySelector({json.dumps(selector)}).scrollIntoView({{block: 'nearest'}})")
         box = self.box_of(selector)
         self.drag(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, 0)
 
     def press(self, *keys):
         for key in keys:
             self.call("Input.dispatchKeyEvent", type="keyDown", key=key,
-                      text=key if len(key) == 1 else "")
+                      text=key if len(key) == 1 else "\r" * (key == "Enter"),
+                      windowsVirtualKeyCode=KEY_CODES.get(key, 0))
         self.settle()
 
     def screenshot(self):

@@ -12,7 +12,7 @@ pytest.register_assert_rewrite("support")
 
 from support import Sandbox, compile_program  # noqa: E402
 
-pytest_plugins = ["skips"]
+pytest_plugins = ["skips", "pages"]
 
 # Under nohup or a script's `&` these are ignored, which the commands under test would inherit.
 for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):

@@ -143,7 +143,8 @@ def test_the_last_runs_are_kept_and_judged_together(box):
     shutil.copy(box.trace("make", "quick").path, box.dir / "runs/released.json")
     for kept in (0, 1), (0, 1, 2), (1, 2, 3):
         job = Job(box, WITH_PROCTRACE)
-        job.run(start(), {"run": "make quick"}, finish(baseline="runs", keep_runs=3, fail_above=1e9))
+        job.run(start(), {"run": "make quick"},
+                finish(baseline="runs", keep_runs=3, fail_above=1e9))
         assert (output(job, "verdict"), job.commands) == ("passed", [])
         assert sorted(os.listdir(box.dir / "runs")) == ["notes", *(f"run-{n}" for n in kept)]
     assert "median of 3 runs" in job.summary
@@ -324,7 +325,8 @@ def assert_no_injection(job):
     assert not [line for line in prose if "<img" in line or line.startswith("# Title")]
 
 
-@pytest.mark.parametrize("name", ["baseline", "fail_above", "keep_runs", "metric", "name", "upload"])
+@pytest.mark.parametrize("name",
+                         ["baseline", "fail_above", "keep_runs", "metric", "name", "upload"])
 def test_inputs_stay_text(box, job, name):
     inputs = {"baseline": box.trace("make", "quick").path, name: HOSTILE + "y" * 100_000}
     job.run(start(), {"run": "make quick"}, finish(**inputs))

@@ -26,7 +26,8 @@ def event(name, start, end, detail=None, form="X"):
 
 def time_trace(form, start="NOW"):
     """Clang 14 writes a header as one event, and Clang 19 and later as two."""
-    events = [*event("Source", 20, 50, "/i/inner.h", form), *event("Source", 10, 70, "/i/o.h", form),
+    events = [*event("Source", 20, 50, "/i/inner.h", form),
+              *event("Source", 10, 70, "/i/o.h", form),
               *event("InstantiateClass", 110, 120, "v<int>"),
               *event("InstantiateFunction", 100, 140, "v<v<int>>::operator<<<char>"),
               *event("InstantiateClass", 150, 170, "v<long>"), *event("Frontend", 5, 200),

@@ -60,7 +60,8 @@ def jobs(box, act):
     need("make")
     box.write("Makefile", f"one two:\n\t@{act} cpu=20\nheld:\n\t@{act} hold\n")
     for job in "main", "branch":
-        box.run("sh", "-c", "make one; make two", env={"LD_PRELOAD": LIBRARY, "PROCTRACE_DIR": box.dir / job})
+        box.run("sh", "-c", "make one; make two",
+                env={"LD_PRELOAD": LIBRARY, "PROCTRACE_DIR": box.dir / job})
     assert diff(box, "main", "branch", "--fail-above=1e6")["gate"]["verdict"] == "passed"
 
 
@@ -97,6 +98,7 @@ def test_several_baselines_count_by_their_median(box):
     box.write("empty.json", "")
     olds = ["0.json", "1.json", "empty.json", "2.json"]
     answer = diff(box, *olds, "3.json", "--fail-above=10")
-    assert [round(answer["baseline"][key]) for key in ("lowest", "median", "highest")] == [10, 11, 30]
+    assert [round(answer["baseline"][key]) for key in ("lowest", "median", "highest")] == [
+        10, 11, 30]
     assert ["left_out" in run for run in answer["baseline_runs"]] == [False, False, True, False]
     diff(box, *olds, "4.json", "--fail-above=10", status=3)

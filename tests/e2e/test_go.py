@@ -2,7 +2,7 @@
 
 import json
 
-from support import LIBRARY, need, recorded
+from support import LIBRARY, need
 
 # Runs a tool only once the journal has its package, under a name that no command holds.
 WAIT_TO_BE_SEEN = """#!/bin/sh

@@ -30,10 +30,12 @@ def test_a_lasting_change_has_its_step_cause_and_commits(box, name):
     answer = history(box, "nights")
     assert [build["commit"] for build in answer["builds"]] == [commit_of(n) for n in range(12)]
     step, *totals = answer["changes"]
-    assert (step["key"], step["metric"], round(step["before"]), round(step["after"])) == ("d.o", "cpu", 1, 4)
+    assert (step["key"], step["metric"]) == ("d.o", "cpu")
+    assert (round(step["before"]), round(step["after"])) == (1, 4)
     assert (step["first_commit"], step["last_good_commit"]) == (commit_of(7), commit_of(6))
     assert step["cause"]["kind"] == "command" and "-O1 became -O3" in step["cause"]["message"]
-    assert {(total.get("key"), total["metric"]) for total in totals} == {(None, "cpu"), (None, "wall")}
+    assert {(total.get("key"), total["metric"]) for total in totals} == {
+        (None, "cpu"), (None, "wall")}
     assert history(box, *sorted((box.dir / "nights").iterdir()))["changes"][0]["key"] == "d.o"
 
 
@@ -79,6 +81,7 @@ def test_the_documented_query_finds_the_regression(box):
     need("sqlite3")
     write_nights(box, "nightly/{}.json", range(9, 12))
     box.proctrace("export", "nightly", "-o", "steps.csv")
-    (query,) = re.findall(r"```sql\n(.*?)```", (REPOSITORY / "docs/export.md").read_text(), re.DOTALL)
+    manual = (REPOSITORY / "docs/export.md").read_text()
+    (query,) = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
     (row,) = box.run("sqlite3", input=query).stdout.splitlines()
     assert row.split("|")[::3] == ["d.o", commit_of(9)]

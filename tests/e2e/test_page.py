@@ -4,93 +4,11 @@ import json
 
 import pytest
 
-from browser import Browser
+from pages import METADATA, NAMES, SECOND, SMALL_BUILD, counter, point_at, run, shown_range, summary
 from profiles import profile_events
-from support import MB, need, wait_for
-
-SECOND = 1_000_000
-METADATA = {
-    "name": "system_profiler_metadata", "ph": "M",
-    "args": {"version": 1, "start_time": "2024-01-01T00:00:00+00:00", "host:cores": 2.0},
-}
-NAMES = "#rows .row > :first-child"
+from support import MB, wait_for
 
 pytestmark = pytest.mark.unsanitized
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    need("chromium")
-    started = Browser(tmp_path_factory.mktemp("profile"))
-    try:
-        started.start()
-        yield started
-    finally:
-        started.close()
-
-
-@pytest.fixture
-def show(box, browser):
-    """`show(events)` opens their report. It must log nothing and request nothing else."""
-    pages = []
-
-    def opened(events):
-        trace, page = box.new_path(), box.new_path(".html")
-        trace.write_text(json.dumps([METADATA, *events]))
-        box.proctrace("report", "--format", "html", "-o", page, trace)
-        browser.open(page)
-        pages.append(page.as_uri())
-        return browser
-
-    yield opened
-    assert browser.complaints() == []
-    assert browser.requests() == pages[-1:]
-
-
-def run(number, parent, argv, start, end, **more):
-    args = {
-        "id": number, "pid": number, "exe": argv[0], "argv": argv, "cwd": "/src", "exit_code": 0,
-        "user_us": int(end - start) if parent else 0, "system_us": 0,
-        "max_rss_bytes": number << 20, "seen": "probe", **more,
-    }
-    return {
-        "name": f"{argv[0]} {argv[-1]}", "cat": "process", "ph": "X", "pid": 2, "tid": 1,
-        "ts": int(start), "dur": int(end - start),
-        "args": {**args, "parent": parent} if parent else args,
-    }
-
-
-def counter(name, unit, time, value):
-    return {"name": name, "cat": "system", "ph": "C", "pid": 1, "tid": 1, "ts": time,
-            "args": {unit: value}}
-
-
-def summary(*warnings, exit_code=0):
-    return {"name": "proctrace_summary", "ph": "M",
-            "args": {"exit_code": exit_code, "complete": True, "files": True,
-                     "warnings": warnings}}
-
-
-SMALL_BUILD = [
-    run(1, None, ["make", "-j2"], 0, 10 * SECOND),
-    run(2, 1, ["cc", "-c", "slow.c"], 0, 6 * SECOND, outputs=["/src/slow.o"]),
-    run(3, 1, ["cc", "-DQUICK", "-c", "fast.c"], 1000, SECOND, outputs=["/src/fast.o"]),
-    run(4, 1, ["ld", "-o", "app"], 6 * SECOND, 10 * SECOND, outputs=["/src/app"],
-        inputs=["/src/slow.o", "/src/fast.o"]),
-    summary(),
-]
-
-
-def shown_range(page):
-    return page.evaluate("[view.from, view.to]")
-
-
-def point_at(page, time, row):
-    box = page.box_of("#canvas")
-    start, end = shown_range(page)
-    gutter = page.evaluate("GUTTER_WIDTH")
-    return (box["x"] + gutter + (box["width"] - gutter) * (time - start) / (end - start),
-            box["y"] + page.evaluate(f"rowTop({row}) + ROW_HEIGHT / 2"))
 
 
 def test_navigation_search_details_and_tables(show):
@@ -103,7 +21,7 @@ def test_navigation_search_details_and_tables(show):
         "Critical path", "Scheduler", "Job 1", "Job 2"]
 
     x, y = point_at(page, 8 * SECOND, row=2)
-    page.mouse("mouseWheel", x, y, deltaX=0, deltaY=-400)
+    page.mouse("mouseWheel", x, y, deltaX=0, deltaY=-400, modifiers=2)
     wait_for(lambda: shown_range(page)[0] > 0, "the zoom")
     assert point_at(page, 8 * SECOND, row=2)[0] == pytest.approx(x, abs=2)
     start, end = shown_range(page)
@@ -118,8 +36,8 @@ def test_navigation_search_details_and_tables(show):
     page.drag(x, y, 0)
     assert page.texts("#details pre") == ["ld -o app"]
     assert {"exit 0", "6.000s", "4.0s", "4.0 MiB"} <= set(page.texts("#details dd"))
-    assert page.texts("#details div p") == [
-        "cc slow.c", "cc fast.c", "/src/app", "/src/slow.o", "/src/fast.o"]
+    assert page.texts("#details .list button") == [
+        "cc slow.c", "cc fast.c", "app", "slow.o", "fast.o"]
 
     assert page.texts(NAMES) == ["cc slow.c", "ld app", "cc fast.c"]
     page.click("#headings > :nth-child(6) button")
@@ -136,7 +54,6 @@ def test_navigation_search_details_and_tables(show):
     assert page.texts("#matches") == ["2 found"]
 
     page.click("#tabs :nth-child(1)")
-    page.evaluate("searchBox.value = ''")
     page.press("Escape", "/", *"cc quick")
     assert page.texts("#matches") == ["1 found"]
     assert page.texts(NAMES) == ["cc fast.c"]
@@ -154,8 +71,7 @@ def test_odd_text_stays_text_in_light_and_dark(show):
     ])
     page.click("#findings button")
     assert "</script><!--" in page.texts("#findings li")[0]
-    assert page.texts("h1") == [f"make '{printed}'"]
-    assert page.texts("#details pre") == [f"echo '{printed}'"]
+    assert page.texts("h1")[0].startswith("make '</script><!--")
     assert page.texts("#details p").count(printed) == 2
     assert page.texts("#warnings li") == [f"Warning: {printed}"]
     assert page.texts("#made") == []
@@ -266,7 +182,7 @@ def test_flame_graph(show):
     assert page.texts("#rows .row > *") == ["load", "ld", "3.0 MiB", "100%", "3.0 MiB"]
     page.click("#rows .row")
     assert page.texts("#flame-measures [aria-pressed=true]") == ["Allocated"]
-    assert page.texts("#flame-matches") == ["3.0 MiB (100.0%) found"]
+    assert page.texts("#flame-matches") == ["3.0 MiB (100.0%) in ld"]
 
 
 def test_a_deep_flame_graph_scrolls(show):
@@ -314,13 +230,14 @@ def test_a_merged_build_shows_its_hosts_and_invocations(box, browser):
         box.write(f"shards/{number}.json", json.dumps([metadata, *SMALL_BUILD]))
     page = box.new_path(".html")
     box.proctrace("report", "-o", page, "shards")
+    browser.resize(1400, 1400)
     browser.open(page)
     lanes = ["Scheduler", "Job 1", "Job 2"]
     assert browser.texts("h1") == ["2 invocations"]
     assert browser.evaluate("laneRows.map(row => row.label)") == [
-        "Critical path", "Host <b>two", *lanes, "Host one", *lanes]
+        "Critical path", "#1 make -j2 on <b>two", *lanes, "#2 make -j2 on one", *lanes]
     assert browser.texts("#tabs [aria-pressed=true]") == ["Invocations"]
     assert browser.texts("#rows .row > :last-child") == ["<b>two", "one"]
     browser.click("#rows .row")
-    assert "<b>two" in browser.texts("#details dd")
+    assert "#1 make -j2 on <b>two" in browser.texts("#details dd button")
     assert browser.complaints() == []

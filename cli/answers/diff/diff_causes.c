@@ -13,6 +13,8 @@ enum {
     LEAST_MACHINE_PERCENT = 10,
 };
 
+static const char only_in_new[] = "ran only in the new build";
+
 const char *diff_cause_kind(const struct diff_cause *cause)
 {
     static const char *const kinds[] = {
@@ -107,7 +109,7 @@ void diff_causes_find(struct diff *diff, const uint32_t *partners)
         for (size_t i = 0; i < diff->changes[kind].count; i++)
             add_change(diff, &numbers,
                        (struct difference){DIFFERENCE_STEPS, kind == CHANGE_ADDED
-                                                                 ? "ran only in the new build"
+                                                                 ? only_in_new
                                                                  : "ran only in the old build"},
                        &diff->changes[kind].items[i]);
     for (size_t i = 0; i < diff->causes.count; i++) {
@@ -131,4 +133,22 @@ const struct diff_cause *diff_causes_find_of(const struct diff *diff, uint32_t n
         if (diff->causes.items[i].difference.words == own->words)
             return &diff->causes.items[i];
     return NULL;
+}
+
+uint32_t *diff_causes_by_step(const struct diff *diff)
+{
+    uint32_t *causes = mem_alloc(diff->new.steps.count, sizeof *causes);
+    struct map by_words = {0};
+
+    for (uint32_t i = 0; i < diff->causes.count; i++)
+        map_put(&by_words, (uintptr_t)diff->causes.items[i].difference.words, i);
+    for (size_t i = 0; i < diff->new.steps.count; i++)
+        causes[i] = diff->differences[i].kind == DIFFERENCE_UNKNOWN
+                        ? NO_CAUSE
+                        : map_get(&by_words, (uintptr_t)diff->differences[i].words);
+    for (size_t i = 0; i < diff->changes[CHANGE_ADDED].count; i++)
+        causes[diff->changes[CHANGE_ADDED].items[i].new_step] =
+            map_get(&by_words, (uintptr_t)only_in_new);
+    map_free(&by_words);
+    return causes;
 }

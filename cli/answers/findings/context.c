@@ -68,12 +68,23 @@ struct finding *context_add(struct finding_context *context, const char *kind, u
     va_end(arguments);
     if (length < 0)
         mem_exhausted();
-    *finding = (struct finding){kind, pool_copy(&findings->pool, message, (size_t)length), "",
-                                saving_us, .step = step};
+    *finding = (struct finding){kind,
+                                pool_copy(&findings->pool, message, (size_t)length),
+                                "",
+                                saving_us,
+                                .step = step,
+                                .other_step = NO_STEP,
+                                .program = NO_PROGRAM};
     free(message);
     if (step != NO_STEP)
         context->explained[step] = true;
     return finding;
+}
+
+void context_point_at(struct finding_context *context, const struct program *program)
+{
+    context->findings->list.items[context->findings->list.count - 1].program =
+        (uint32_t)(program - context->build->programs.items);
 }
 
 double context_percent(const struct finding_context *context, int64_t us)

@@ -46,6 +46,8 @@ void context_close(struct finding_context *context);
 /* Adds a finding with its message, and marks its step as explained. The caller adds the advice. */
 struct finding *context_add(struct finding_context *context, const char *kind, uint32_t step,
                             int64_t saving_us, const char *format, ...) PRINTF_LIKE(5, 6);
+/* Says which program the last finding is about, where it has no step. */
+void context_point_at(struct finding_context *context, const struct program *program);
 /* Whether that time is noticeable, and at least that percentage of the build. */
 bool context_matters(const struct finding_context *context, int64_t us, int percent);
 double context_percent(const struct finding_context *context, int64_t us);

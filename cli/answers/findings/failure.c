@@ -141,6 +141,7 @@ static void find_failed_configurer(struct finding_context *context,
                     units_duration(program->end_us).text)
             ->advice =
             advice_for(context->build, program, ADVICE_FIND_FAILED_CHECK, &context->findings->pool);
+        context_point_at(context, program);
         return;
     }
 }

@@ -113,6 +113,11 @@ static void examine_invocation(const struct build *build, const struct steps *al
         if (finding.step != NO_STEP)
             finding.step =
                 all_steps->of_program[view.origins[graph.steps.items[finding.step].first]];
+        if (finding.other_step != NO_STEP)
+            finding.other_step =
+                all_steps->of_program[view.origins[graph.steps.items[finding.other_step].first]];
+        finding.program =
+            finding.program != NO_PROGRAM ? view.origins[finding.program] : invocation->root;
         *ARRAY_PUSH(&findings->list) = finding;
     }
     buffer_free(&name);

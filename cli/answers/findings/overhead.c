@@ -100,4 +100,5 @@ void find_scheduler_overhead(struct finding_context *context)
         rebuilt_nothing(context) ? ", and nothing was rebuilt" : "")
         ->advice = advice_for(context->build, only_starts_steps ? NULL : overhead.worst,
                               ADVICE_LESS_OVERHEAD, pool);
+    context_point_at(context, overhead.worst);
 }

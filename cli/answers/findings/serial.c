@@ -117,6 +117,7 @@ static void find_configuring(struct finding_context *context)
         context_percent(context, total_us))
         ->advice =
         advice_for(context->build, longest, ADVICE_CONFIGURE_FASTER, &context->findings->pool);
+    context_point_at(context, longest);
 }
 
 static bool reads_from(const struct graph *graph, uint32_t reader, uint32_t writer)

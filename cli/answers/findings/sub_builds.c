@@ -148,6 +148,7 @@ static bool examine(struct finding_context *context, const int64_t *alone_us, bo
                     units_duration(gain_us).text, context_percent(context, gain_us))
             ->advice =
             advice_for(build, first, is_loop ? ADVICE_UNROLL_LOOP : ADVICE_SHARE_JOBS, pool);
+        context_point_at(context, first);
         /* A step that is far longer than the gain is a problem of its own. */
         for (uint32_t i = 0; i < context->steps->count; i++)
             context->explained[i] |=

@@ -9,17 +9,17 @@
 #include <string.h>
 
 #define LEAST_NOISE 0.005
-#define SPIKE_DEVIATIONS 3.5
+#define SPIKE_DEVIATIONS 4.5
 /* The median distance between two normal values, in standard deviations. */
 #define MEDIAN_DISTANCE 0.954
 /* The chance of a false alarm anywhere in a history, for which the threshold is made. */
 #define FALSE_ALARM 0.05
-#define THRESHOLD_MARGIN 1.5
+#define THRESHOLD_MARGIN 0.5
 /* The usual noise counts for this many values of a series' own. */
 #define USUAL_NOISE_WEIGHT 10.0
 #define LEAST_SHARE_OF_OWN_NOISE 0.75
 /* A place is chosen for being right or next to it, and by this much for being right. */
-#define EXACT_PLACE_BONUS 0.1
+#define EXACT_PLACE_BONUS 0.03
 
 enum {
     WINDOW = 2 * LASTING_BUILDS - 1,

@@ -131,8 +131,7 @@ static void fill_cause(struct row *row, void *context, size_t index)
     struct causes *causes = why->causes;
     const struct cause *cause = &causes->list.items[index];
 
-    row->subject = (struct subject){
-        SUBJECT_STEP, .index = causes->recipes.list.items[cause->roots.items[0]].main_step};
+    row->subject = (struct subject){SUBJECT_CAUSE, .index = (uint32_t)index};
     row_add(row, "kind", NULL, value_text(cause_kind(cause)));
     row_add(
         row, "path", NULL,

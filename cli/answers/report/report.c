@@ -1,9 +1,27 @@
 #include "cli/answers/report/report.h"
 
+#include "cli/answers/invocation_title.h"
 #include "cli/answers/report/sections.h"
 #include "shared/merge/invocations.h"
 
 #include <stdlib.h>
+
+static void name_invocations(struct report *report)
+{
+    const struct build *build = report->build;
+    struct buffer title = {0};
+
+    report->invocation_titles =
+        (const char **)pool_alloc(&report->pool, build->invocations.count, sizeof(char *));
+    for (size_t i = 0; i < build->invocations.count; i++) {
+        buffer_truncate(&title, 0);
+        if (build->invocations.items[i].program_count > 0)
+            invocation_add_title(&title, build, build->invocations.items[i].root);
+        report->invocation_titles[i] =
+            pool_printf(&report->pool, "#%zu %s", i + 1, title.size > 0 ? title.data : "counters");
+    }
+    buffer_free(&title);
+}
 
 void report_make(const struct build *build, struct report *report)
 {
@@ -12,6 +30,7 @@ void report_make(const struct build *build, struct report *report)
     findings_find(&report->graph, &report->findings);
     causes_find_if_rebuilt(&report->graph, &report->causes);
     program_totals_find(build, &report->graph.steps, &report->programs);
+    name_invocations(report);
 }
 
 const struct cause *report_leading_cause(const struct report *report)

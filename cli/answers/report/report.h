@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/answers/answer.h"
+#include "cli/answers/diff/diff.h"
 #include "cli/answers/findings/findings.h"
 #include "cli/answers/rebuild/causes.h"
 #include "cli/answers/report/program_totals.h"
@@ -19,7 +20,9 @@ struct report {
     /* Empty until report_add_stacks. */
     struct call_tree call_trees[PROFILE_MEASURE_COUNT];
     struct functions hot_functions, allocators;
-    const char *trace_path; /* set by report_answer */
+    const char **invocation_titles; /* each with its number */
+    struct diff *since;             /* against an earlier build, if the caller sets it */
+    const char *trace_path;         /* set by report_answer */
     struct pool pool;
 };
 

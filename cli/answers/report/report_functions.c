@@ -94,20 +94,26 @@ void functions_find_hot(const struct call_tree *cpu, struct functions *functions
     finish(&lister);
 }
 
+uint32_t functions_asker(const struct call_tree *tree, uint32_t call)
+{
+    const struct call *calls = tree->calls.items;
+
+    while (calls[calls[call].caller].caller != NO_CALL && is_wrapper(calls[call].name))
+        call = calls[call].caller;
+    return call;
+}
+
 static void add_allocators(struct lister *lister, const struct call_tree *tree, bool is_peak)
 {
     const struct call *calls = tree->calls.items;
 
     for (uint32_t top = 0; top < tree->calls.count; top = calls[top].end) {
         for (uint32_t i = top + 1; i < calls[top].end; i++) {
-            const struct call *asker = &calls[i];
-
             if (calls[i].self == 0)
                 continue;
-            while (asker->caller != top && is_wrapper(asker->name))
-                asker = &calls[asker->caller];
 
-            uint32_t index = find_function(lister, calls[top].name, asker->name);
+            uint32_t index =
+                find_function(lister, calls[top].name, calls[functions_asker(tree, i)].name);
             struct function_total *function = &lister->functions->items[index];
             *(is_peak ? &function->peak : &function->self) += calls[i].self;
         }

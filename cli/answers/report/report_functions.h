@@ -25,6 +25,9 @@ struct functions {
 
 /* Every function in the tree. */
 void functions_find_hot(const struct call_tree *cpu, struct functions *functions);
+/* The call itself, or the nearest above it that is no wrapper of an allocator. It must not be a top
+ * call. */
+uint32_t functions_asker(const struct call_tree *tree, uint32_t call);
 /* The functions that asked for memory. What a wrapper such as operator new or xmalloc takes goes to
  * its caller. */
 void functions_find_allocators(const struct call_tree *allocated, const struct call_tree *peak,

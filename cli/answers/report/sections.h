@@ -7,6 +7,7 @@
 
 #define REPORT_SECTIONS(SECTION)   \
     SECTION(section_totals)        \
+    SECTION(section_since)         \
     SECTION(section_causes)        \
     SECTION(section_findings)      \
     SECTION(section_warnings)      \

@@ -1,6 +1,8 @@
 #include "cli/render/page/page.h"
 
 #include "cli/render/page/page_data.h"
+#include "cli/render/page/page_flames.h"
+#include "cli/render/page/page_groups.h"
 
 /* The assembler finds these files from the top of the repository, where make runs. */
 #define FILE_BYTES(name) ".incbin \"cli/render/page/assets/" name "\"\n"
@@ -24,9 +26,12 @@ EMBED(page_script,
       FILE_BYTES("navigation.js")
       FILE_BYTES("search.js")
       FILE_BYTES("details.js")
+      FILE_BYTES("calls.js")
       FILE_BYTES("flame.js")
+      FILE_BYTES("rows.js")
       FILE_BYTES("tables.js")
       FILE_BYTES("summary.js")
+      FILE_BYTES("address.js")
       FILE_BYTES("main.js"));
 /* clang-format on */
 
@@ -44,6 +49,9 @@ static void write_findings(struct page *page, const struct block *block)
         page_write_text(page, "advice", finding->advice);
         json_write_integer(writer, "saving", finding->saving_us);
         json_write_integer(writer, "step", page_index(finding->step));
+        json_write_integer(writer, "otherStep", page_index(finding->other_step));
+        json_write_integer(writer, "program", page_index(finding->program));
+        json_write_text(writer, "kind", finding->kind);
         json_end(writer);
     }
     json_end(writer);
@@ -84,6 +92,8 @@ void page_write(struct file_writer *out, struct answer *answer)
     json_begin_object(&page.writer, NULL);
     /* First, so that the texts which every program repeats get short indexes. */
     page_data_write(&page, answer);
+    page_groups_write(&page, answer->report);
+    page_flames_write(&page, answer);
     json_begin_array(&page.writer, "answer");
     for (size_t i = 0; i < answer->blocks.count; i++)
         if (answer->blocks.items[i].audiences & FOR_PAGE)

@@ -25,7 +25,7 @@ void page_write_strings(struct page *page)
     json_begin_array(&page->writer, "strings");
     for (size_t i = 0; i < page->strings.interned.count; i++) {
         buffer_truncate(&printable, 0);
-        text_add_printable(&printable, page->strings.interned.items[i]);
+        text_add_printable_lines(&printable, page->strings.interned.items[i]);
         json_write_text(&page->writer, NULL, buffer_text(&printable));
     }
     json_end(&page->writer);
@@ -89,10 +89,10 @@ static void write_subject(struct page *page, const struct subject *subject)
 {
     json_write_integer(&page->writer, NULL, subject->kind);
     json_write_integer(&page->writer, NULL, subject->index);
-    if (subject->has_failed || subject->program)
+    if (subject->has_failed || subject->name)
         json_write_integer(&page->writer, NULL, subject->has_failed);
-    if (subject->program)
-        page_write_text(page, NULL, subject->program);
+    if (subject->name)
+        page_write_text(page, NULL, subject->name);
 }
 
 void page_write_table(struct page *page, const char *key, struct table table,

@@ -1,4 +1,4 @@
-"""Go's own library, built and tested by a dynamic and by a static go, against -debug-actiongraph."""
+"""Go's own library, built and tested by a dynamic and a static go, against -debug-actiongraph."""
 
 import json
 import shlex
@@ -43,7 +43,7 @@ def steps_of_actions(run: Run, actions: list[Action]) -> dict[int, list[Step | N
 
 def is_ordered_for_another_reason(action: Action, need: Action) -> bool:
     """Tests start in the order of the command line, and go before 1.21 gives fmt to every vet."""
-    return (action["Mode"] == "test barrier" and need["Mode"] == "test barrier") or (
+    return bool(action["Mode"] == "test barrier" and need["Mode"] == "test barrier") or (
         action["Mode"] == "vet" and need["Mode"] != "vet" and need["Package"] == "fmt"
         and action["Package"] != "fmt")
 
@@ -76,7 +76,7 @@ def judge(run: Run) -> Iterator[str]:
     commands = steps_of_actions(run, actions)
     ran = {number: seen for number, steps in commands.items() if (seen := [*filter(None, steps)])}
 
-    found, expected = (sum(map(len, each.values())) for each in (ran, commands))
+    found, expected = sum(map(len, ran.values())), sum(map(len, commands.values()))
     if found < LEAST_PROGRAMS * expected:
         yield f"the trace has {found} of go's {expected} commands"
     timed = [number for number in commands if actions[number].get("Cmd")]

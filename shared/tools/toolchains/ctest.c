@@ -97,7 +97,7 @@ static struct test *take_test(struct log *log, uint64_t command, const char *cwd
     struct test *first = NULL;
 
     for (uint32_t i = map_get(&log->first_by_command, command);
-         i != MAP_ABSENT && reading_spend(reading, 1); i = log->tests.items[i].next) {
+         i < log->tests.count && reading_spend(reading, 1); i = log->tests.items[i].next) {
         struct test *test = &log->tests.items[i];
 
         if (test->name_length > 0 && test->folder == folder)

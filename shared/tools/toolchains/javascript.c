@@ -187,7 +187,8 @@ static void add_turbo_needs(struct workspace *workspace, const struct program *c
         needs = needs_of_task(workspace->turbo, task);
     for (size_t i = 0; i < json_array_size(needs); i++)
         if (json_is_string(json_array_get(needs, i)))
-            add_need(workspace, child->label, manifest, json_string_value(json_array_get(needs, i)));
+            add_need(workspace, child->label, manifest,
+                     json_string_value(json_array_get(needs, i)));
     json_decref(own);
 }
 
@@ -199,7 +200,8 @@ static void declare_order(struct workspace *workspace, uint32_t index, json_t *m
     if (!task)
         return;
 
-    uint32_t target = declared_add_target(&workspace->build->declared, (struct target){index, .pool = NO_JOB_POOL});
+    uint32_t target = declared_add_target(&workspace->build->declared,
+                                          (struct target){index, .pool = NO_JOB_POOL});
     if (workspace->turbo) {
         add_turbo_needs(workspace, child, manifest, task);
     } else {

@@ -266,6 +266,7 @@ static void add_finding(struct teller *teller, const struct group *group, size_t
 
     struct finding *finding =
         context_add(context, kind_of(race), step, UNMEASURED, "%s", buffer_text(&teller->text));
+    finding->other_step = teller->uses->step_of_program[race->other.program];
     context->explained[step] = was_explained; /* a race says nothing of why it is slow */
     buffer_truncate(&teller->text, 0);
     if (race->kind >= RACE_CONFLICT)

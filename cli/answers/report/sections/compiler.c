@@ -79,6 +79,8 @@ static void fill_cost(struct row *row, void *context, size_t index)
                   is_header ? project_file_shown(listing->build, cost->name) : cost->name,
                   row->audience == FOR_PAGE ? PAGE_FUNCTION_WIDTH : PRINTED_FUNCTION_WIDTH);
     row_add(row, NULL, words->noun, value_text(buffer_text(&row->scratch)));
+    if (is_header)
+        row->subject = (struct subject){SUBJECT_FILE, .name = cost->name};
     if (is_header && !listing->costs->headers_are_estimated)
         add_chains(row, cost);
 }

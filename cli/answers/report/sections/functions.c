@@ -14,7 +14,7 @@ static void add_function(struct row *row, const struct function_total *function,
     row_add(row, NULL, "function", value_text(buffer_text(&row->scratch)));
     row_add(row, "name", NULL, value_text(function->name));
     row_add(row, "program", "program", value_text(function->program));
-    row->subject = (struct subject){SUBJECT_FUNCTION, measure, .program = function->program};
+    row->subject = (struct subject){SUBJECT_FUNCTION, measure, .name = function->program};
 }
 
 /* The first rows, and those of the largest total or peak: a list has only one of the two. */
@@ -48,7 +48,7 @@ void section_hot_functions(struct answer *answer, struct report *report)
     struct table table = {
         .key = "hot_functions",
         .title = "Hottest functions",
-        .note = "Total includes callees. Click one to mark it in the flame graph.",
+        .note = "Total includes callees. Click one to see it in the flame graph.",
         .sorted_by = "self",
         .count = functions->count,
         .fill = fill_hot_function,
@@ -100,7 +100,7 @@ void section_allocators(struct answer *answer, struct report *report)
     struct table table = {
         .key = "allocators",
         .title = "Largest allocators",
-        .note = "Each run counts at its own peak. Click one to mark it in the flame graph.",
+        .note = "Each run counts at its own peak. Click one to see it in the flame graph.",
         .sorted_by = "allocated",
         .count = functions->count,
         .fill = fill_allocator,

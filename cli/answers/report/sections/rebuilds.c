@@ -31,6 +31,7 @@ static void fill_file(struct row *row, void *context, size_t index)
     row_add(row, "readers", "readers", value_count(file->readers));
     row_add(row, "path", NULL, value_text(file->path));
     row_add(row, NULL, "file", value_text(project_file_shown(table->build, file->path)));
+    row->subject = (struct subject){SUBJECT_FILE, .name = file->path};
 }
 
 void section_costly_files(struct answer *answer, struct report *report)
@@ -47,15 +48,15 @@ void section_costly_files(struct answer *answer, struct report *report)
     size_t count = MIN_OF(files.count, MAX_OF(answer->row_limit, MOST_FILES));
     struct file_table *kept =
         pool_alloc(&answer->pool, 1, sizeof *kept + count * sizeof *kept->files);
-    struct table table = {
-        .key = "costly_files",
-        .title = "Costly files",
-        .note = "What a change to each file would make run again, of the steps in this trace.",
-        .sorted_by = "CPU",
-        .count = count,
-        .fill = fill_file,
-        .context = kept,
-        .left_out = files.count - count};
+    struct table table = {.key = "costly_files",
+                          .title = "Costly files",
+                          .note = "What a change to each would make run again, of the steps in "
+                                  "this trace. Click one for its readers.",
+                          .sorted_by = "CPU",
+                          .count = count,
+                          .fill = fill_file,
+                          .context = kept,
+                          .left_out = files.count - count};
 
     kept->build = report->build;
     for (size_t i = 0; i < count; i++)

@@ -107,6 +107,15 @@ static void add_edge(struct row *row, const struct graph *graph, const struct ed
     row_end(row);
 }
 
+/* Print has room only for its number. */
+static void add_invocation(struct row *row, const struct report *report, uint16_t invocation)
+{
+    if (row->audience == FOR_PAGE)
+        row_add(row, NULL, "invocation", value_text(report->invocation_titles[invocation]));
+    else
+        row_add(row, NULL, "invocation", value_count(invocation + 1));
+}
+
 /* People get the step's label, and scripts all that is known of it. */
 static void add_step(struct row *row, struct report *report, uint32_t index)
 {
@@ -116,6 +125,8 @@ static void add_step(struct row *row, struct report *report, uint32_t index)
     if (row->audience != FOR_SCRIPTS) {
         report_add_step_label(row_scratch(row), report, index);
         row_add(row, NULL, "step", value_text(buffer_text(&row->scratch)));
+        if (report->build->invocations.count > 1)
+            add_invocation(row, report, report->build->programs.items[step->first].invocation);
         row->subject = (struct subject){SUBJECT_STEP, .index = index};
         return;
     }
@@ -158,8 +169,8 @@ void section_steps(struct answer *answer, struct report *report)
     struct table table = {
         .key = "steps",
         .title = "Steps",
-        .note = "Weighted time shares each moment among the steps at work. Orange is on the "
-                "critical path.",
+        .note = "Weighted time shares each moment among the steps at work. An orange edge marks "
+                "the critical path.",
         .sorted_by = "weighted",
         .count = report->graph.steps.count,
         .fill = fill_step,

@@ -11,6 +11,41 @@ function formatChartValue(chart, value) {
     return unit === 'cores' ? `${value.toFixed(1)} cores` : `${value.toFixed(0)}%`;
 }
 
+/** @param {number} chart */
+function isBuildMemory(chart) {
+    return programs.length > 0 && strings[charts.unit[chart]] === 'bytes';
+}
+
+/**
+ * The build's peak may lie between two samples, and so above the chart's own.
+ * @param {number} chart
+ */
+function memoryPeak(chart) {
+    const point = charts.values[chart].reduce((best, value, i, all) => value > all[best] ? i : best, 0);
+
+    return build.peakBytes[0] >= 0 ? {time: build.peakTime[0], bytes: build.peakBytes[0]} :
+        {time: charts.times[chart][point], bytes: charts.peak[chart]};
+}
+
+/** @param {Frame} frame @param {number} chart @param {number} y */
+function drawPeak(frame, chart, y) {
+    const {pen} = frame;
+    const {time, bytes} = memoryPeak(chart);
+    const x = Math.round(pixelOf(frame, time));
+    const label = `peak ${formatSize(bytes)}`;
+    const width = pen.measureText(label).width + 6;
+    const left = x + width + 2 < frame.right ? x + 2 : x - width - 1;
+
+    if (x < frame.left || x > frame.right)
+        return;
+    pen.fillStyle = frame.color('panel');
+    pen.fillRect(left, y + 2, width, 14);
+    pen.fillStyle = frame.color('ink');
+    pen.fillRect(x - 1, y + 2, 2, CHART_HEIGHT - 2);
+    pen.fillText(label, left + 3, y + 10);
+    frame.marks.push(label);
+}
+
 /**
  * The value at the top of the chart.
  * @param {number} chart
@@ -19,7 +54,7 @@ function chartCeiling(chart) {
     const unit = strings[charts.unit[chart]];
     const capacity = unit === 'cores' ? build.cores[0] : unit === 'percent' ? 100 : 0;
 
-    return Math.max(capacity, charts.peak[chart]) || 1;
+    return Math.max(capacity, charts.peak[chart], isBuildMemory(chart) ? build.peakBytes[0] : 0) || 1;
 }
 
 /**
@@ -52,6 +87,8 @@ function drawChart(frame, chart, y) {
         const height = Math.min(highest / ceiling, 1) * (CHART_HEIGHT - 6);
         pen.fillRect(x, y + CHART_HEIGHT - height, 1, height);
     }
+    if (isBuildMemory(chart))
+        drawPeak(frame, chart, y);
     drawLaneLabel(frame, strings[charts.label[chart]], y, 'ink');
     pen.fillStyle = frame.color('quiet');
     pen.fillText(`0 to ${formatChartValue(chart, ceiling)}`, 8, y + 25, frame.left - 12);

@@ -13,7 +13,10 @@
  * @property {string} [note]
  * @property {string} [sortedBy]
  */
-/** @typedef {{message: number, advice: number, saving: number, step: number}} Finding */
+/**
+ * @typedef {{kind: string, message: number, advice: number, saving: number, step: number,
+ *     otherStep: number, program: number}} Finding
+ */
 /**
  * @typedef {object} AnswerBlock Each has one kind of content.
  * @property {Table} [facts]
@@ -30,6 +33,7 @@
  */
 /** @typedef {'name'|'start'|'wall'|'cpu'|'ending'|'status'} WorkColumn */
 /** @typedef {Columns<WorkColumn>} Work What steps and programs have in common. */
+/** @typedef {Columns<'message'|'cpu', 'steps'>} Causes */
 
 /** @param {string} id */
 function byId(id) {
@@ -65,20 +69,20 @@ function readData() {
     const data = JSON.parse(byId('data').textContent || '');
 
     return {
-        /** @type {string[]} */
-        strings: data.strings,
+        /** @type {string[]} With their newlines and tabs, as a command needs them. */
+        exactStrings: data.strings,
         /** @type {AnswerBlock[]} */
         answer: data.answer,
         /**
-         * @type {Columns<'wall'|'startMs'|'ending'|'status'|'invocations'|'hosts'|'schedulerLanes'|
-         *     'host'|'cores', 'coloredPrograms'>} It has one row.
+         * @type {Columns<'wall'|'startMs'|'ending'|'status'|'hosts'|'schedulerLanes'|'host'|
+         *     'cores'|'peakBytes'|'peakTime', 'coloredPrograms'>} It has one row.
          */
         build: columnsOf(data.build),
         /** @type {Columns<'key'|'label'|'type'|'isPeak'>} Each key is a column of `programs`. */
         measures: columnsOf(data.measures),
         /**
-         * @type {Columns<WorkColumn|'programName'|'cwd'|'parent'|'pid'|'polled'|'step'|'lane'|'host',
-         *     'words'|'outputs'|'inputs'>}
+         * @type {Columns<WorkColumn|'programName'|'cwd'|'parent'|'pid'|'polled'|'step'|'lane'|
+         *     'invocation', 'words'|'outputs'|'inputs'>}
          */
         programs: columnsOf(data.programs),
         /** @type {Columns<WorkColumn|'first'|'weighted', 'after'>} */
@@ -87,15 +91,33 @@ function readData() {
         path: columnsOf(data.path),
         /** @type {Columns<'label'|'unit'|'peak', 'times'|'values'>} */
         charts: columnsOf(data.charts),
-        /** @type {{measure: number, sum: number, calls: Table}[]} */
+        /** @type {Columns<'title'|'root'>} Empty unless the build is merged. */
+        invocations: columnsOf(data.invocations),
+        /** @type {Columns<WorkColumn|'program'|'kind'>} What compilers said of their own time. */
+        timings: columnsOf(data.timings),
+        /** @type {Columns<'path'|'isSource', 'readerGaps'>} Each reader is given less the one before. */
+        files: columnsOf(data.files),
+        hasAllReads: Boolean(data.hasAllReads),
+        /** @type {Causes} Of a rebuild. */
+        causes: columnsOf(data.causes),
+        /** @type {Causes} Of the change since an earlier build. */
+        changes: columnsOf(data.changes),
+        /** @type {{measure: number, sum: number, topDown: Table, bottomUp: Table}[]} */
         flames: data.flames,
     };
 }
 
-const {strings, answer, build, measures, programs, steps, path, charts, flames} = readData();
+const {
+    exactStrings, answer, build, measures, programs, steps, path, charts, invocations, timings, files,
+    hasAllReads, causes, changes, flames,
+} = readData();
+const strings = exactStrings.map(text => text.replace(/\n/g, '\\n').replace(/\t/g, '\\t'));
+const findings = answer.flatMap(block => block.findings || []);
 
 // As enum ending.
 const Ending = {UNKNOWN: 0, EXIT: 1, SIGNAL: 2, EXEC: 3, UNFINISHED: 4};
+// As enum timing_kind.
+const Timing = {PHASE: 0, SPAN: 1, HEADER: 2, TEMPLATE: 3};
 
 /** @param {{length: number}} table */
 function indexes(table) {
@@ -106,11 +128,18 @@ function indexes(table) {
 const gains = new Map(indexes(path).map(i => [path.step[i], path.gain[i]]));
 
 /**
- * Empty unless the build has several hosts.
+ * -1 unless the build has several.
  * @param {number} program
  */
-function hostOf(program) {
-    return build.hosts[0] > 1 ? strings[programs.host[program]] : '';
+function invocationOf(program) {
+    return invocations.length > 1 ? programs.invocation[program] : -1;
+}
+
+/** @param {number} file */
+function readersOf(file) {
+    let reader = 0;
+
+    return files.readerGaps[file].map(gap => reader += gap);
 }
 
 /** @param {Work} work @param {number} index */
@@ -124,17 +153,26 @@ function hasFailed(work, index) {
         (work.ending[index] === Ending.EXIT && work.status[index] !== 0);
 }
 
+/** @param {Finding} finding */
+function isFatal({kind}) {
+    return kind === 'failed_step' || kind === 'oom_kill';
+}
+
+const fatalSteps = new Set(findings.filter(isFatal).map(({step}) => step).filter(step => step >= 0));
+const fatalPrograms = new Set(findings.filter(({step}) => step < 0).filter(isFatal).map(f => f.program));
+
 /**
- * In a build that succeeds, failures are routine, as in a configure script.
+ * Whether it made the build fail. Many failures are routine, as in a configure script.
  * @param {Work} work @param {number} index
  */
-function isSuspect(work, index) {
-    return hasFailed(build, 0) && hasFailed(work, index);
+function isCulprit(work, index) {
+    return work === steps ? fatalSteps.has(index) : work === programs &&
+        (fatalSteps.has(programs.step[index]) || fatalPrograms.has(index));
 }
 
 /** @param {number} program */
 function commandOf(program) {
-    return programs.words[program].map(word => strings[word]).join(' ');
+    return programs.words[program].map(word => exactStrings[word]).join(' ');
 }
 
 /**

@@ -1,29 +1,48 @@
-// details: all that is known of the selected step or program.
+// details: all that is known of the selected step or program, or else the list of what was found.
 
-const LIST_PAGE = 12;
+const LIST_PAGE = 4;
+const FOUND_PAGE = 30;
+/** @type {?Element} Where the focus was before it came here. */
+let focusBefore = null;
 
 /** @param {Work} work @param {number} index */
 function workLink(work, index) {
     return linkTo(strings[work.name[index]], () => reveal(work, index));
 }
 
+/** @param {Work} work @param {number} index @param {Node|string} [name] */
+function timedEntry(work, index, name = workLink(work, index)) {
+    return [element('span', 'quiet', formatDuration(work.wall[index])), name];
+}
+
+/** @param {number} file An index in `strings`. */
+function fileEntry(file) {
+    const link = linkTo(formatPath(strings[file]), () => showGroup(`file:${formatPath(strings[file])}`));
+
+    link.title = `${strings[file]}: show its readers`;
+    return [link];
+}
+
 /**
  * A heading and its first items, with a link to more. Nothing for no items.
- * @param {string} heading @param {number[]} items @param {(item: number) => Node|string} show
+ * @template T
+ * @param {string} heading @param {T[]} items @param {(item: T) => (Node|string)[]} show
  */
-function detailList(heading, items, show) {
-    const list = element('div', '');
-    const more = linkTo('Show more', () => extend(LIST_PAGE * 10));
+function detailList(heading, items, show, firstCount = LIST_PAGE) {
+    const list = element('div', 'list');
+    const more = linkTo('Show more', () => extend(FOUND_PAGE * 4));
     /** @param {number} count */
     function extend(count) {
         const shown = list.childElementCount;
 
-        list.append(...items.slice(shown, shown + count).map(item => element('p', '', show(item))));
+        list.append(...items.slice(shown, shown + count).map(item => element('p', '', ...show(item))));
+        if (list.childElementCount === items.length && document.activeElement === more)
+            byId('side').focus({preventScroll: true});
         more.hidden = list.childElementCount === items.length;
     }
 
-    extend(LIST_PAGE);
-    return items.length > 0 ? [element('h4', '', `${heading} (${items.length})`), list, more] : [];
+    extend(firstCount);
+    return items.length > 0 ? [element('h4', '', `${heading} (${formatCount(items.length)}) `, more), list] : [];
 }
 
 /**
@@ -42,32 +61,82 @@ function measureOf({work, index}, members, measure) {
     return [strings[measures.label[measure]], cellFormats[strings[measures.type[measure]]](amount)];
 }
 
-/** @param {Item} item @param {number[]} members @returns {[string, Node|string][]} */
-function factsOf({work, index}, members) {
-    const step = work === steps ? index : programs.step[index];
-    const gain = gains.get(step);
-    /** @type {[string, Node|string][]} */
-    const facts = [
+/** @typedef {[string, Node|string][]} Facts */
+
+/** @param {Item} item @param {number[]} members @returns {Facts} */
+function amountsOf({work, index}, members) {
+    return [
         ['Status', element('span', hasFailed(work, index) ? 'failed' : '', formatEnding(work, index))],
         ['Start', formatInstant(work.start[index])],
         ['Wall time', formatDuration(work.wall[index])],
         ['CPU time', formatDuration(work.cpu[index])],
         ...indexes(measures).map(measure => measureOf({work, index}, members, measure)),
+        work === steps ? ['Weighted time', formatDuration(steps.weighted[index])] :
+            ['Process', `${programs.pid[index]}${programs.polled[index] ? ', polled' : ''}`],
     ];
+}
 
-    if (build.hosts[0] > 1)
-        facts.push(['Host', hostOf(work === steps ? steps.first[index] : index)]);
+/** @param {Item} item @param {number} first Its first program. */
+function relationsOf({work, index}, first) {
+    const [step, invocation] = [programs.step[first], invocationOf(first)];
+    const gain = gains.get(step);
+    /** @type {Facts} */
+    const facts = [];
+
+    if (invocation >= 0) {
+        const root = invocations.root[invocation];
+
+        facts.push(['Invocation', element('span', '',
+            linkTo(strings[invocations.title[invocation]], () => reveal(programs, root)),
+            `, ${formatInstant(work.start[index] - programs.start[root])} after its start`)]);
+    }
     if (gain !== undefined)
         facts.push(['Critical path', `up to ${formatDuration(gain)} to gain`]);
-    if (work === steps)
-        return [...facts, ['Weighted time', formatDuration(steps.weighted[index])]];
-    facts.push(['Process', `${programs.pid[index]}` +
-        (programs.polled[index] ? ', polled: times are approximate' : '')]);
-    if (programs.parent[index] >= 0)
+    if (view.companion)
+        facts.push(['Races with', linkTo(strings[steps.name[view.companion.index]],
+            () => view.companion && reveal(steps, view.companion.index, {work, index}))]);
+    if (work === programs && programs.parent[index] >= 0)
         facts.push(['Started by', workLink(programs, programs.parent[index])]);
-    if (step >= 0)
+    if (work === programs && step >= 0)
         facts.push(['Step', workLink(steps, step)]);
     return facts;
+}
+
+/** @param {string} className @param {Facts} facts */
+function factList(className, facts) {
+    return element('dl', className, ...facts.filter(([, value]) => value !== '?')
+        .flatMap(([name, value]) => [element('dt', '', name), element('dd', '', value)]));
+}
+
+/** @param {string} heading @param {string} tag @param {string} text */
+function copyableText(heading, tag, text) {
+    const shown = element(tag, '', text);
+    const button = linkTo('Copy', async () => {
+        try {
+            await navigator.clipboard.writeText(text);
+            button.textContent = 'Copied';
+        } catch {
+            // A page that is served without TLS has no clipboard.
+            document.getSelection()?.selectAllChildren(shown);
+            button.textContent = 'Press Ctrl-C';
+        }
+    }, 'copy');
+
+    return [element('h4', '', heading, button), shown];
+}
+
+/** @param {string} heading @param {Causes} list @param {string} prefix @param {number} step */
+function causeList(heading, list, prefix, step) {
+    return detailList(heading, indexes(list).filter(i => list.steps[i].includes(step)), i =>
+        [linkTo(strings[list.message[i]], () => showGroup(`${prefix}${i + 1}`), 'link whole')]);
+}
+
+/** @param {Set<number>} members @param {string} heading @param {number} kind */
+function timingList(members, heading, kind) {
+    const own = indexes(timings).filter(i => timings.kind[i] === kind && members.has(timings.program[i]));
+
+    return detailList(heading, own.sort((a, b) => timings.wall[b] - timings.wall[a]),
+        i => timedEntry(timings, i, formatPath(strings[timings.name[i]])));
 }
 
 /**
@@ -84,29 +153,74 @@ function detailsOf(item) {
     const step = isStep ? item.index : programs.step[item.index];
     const first = isStep ? steps.first[step] : item.index;
     const members = isStep ? indexes(programs).filter(i => programs.step[i] === step) : [first];
-    /** @param {number[][]} files */
-    const filesOf = files => [...new Set(members.flatMap(program => files[program]))];
+    const memberSet = new Set(members);
+    /** @param {number[][]} lists */
+    const filesOf = lists => [...new Set(members.flatMap(program => lists[program]))];
+    const sources = indexes(files).filter(i => files.isSource[i] && readersOf(i).some(p => memberSet.has(p)));
 
     return [
         element('p', 'quiet', isStep ? 'Step' : 'Program'),
         element('h3', '', strings[item.work.name[item.index]]),
-        element('dl', '', ...factsOf(item, members).filter(([, value]) => value !== '?')
-            .flatMap(([name, value]) => [element('dt', '', name), element('dd', '', value)])),
-        element('h4', '', 'Command'),
-        element('pre', '', commandOf(first)),
-        element('h4', '', 'Directory'),
-        element('p', '', strings[programs.cwd[first]] || 'unknown'),
-        ...detailList('Waited for', step >= 0 ? waitedFor(step) : [], i => workLink(steps, i)),
-        ...detailList('Programs', isStep ? members : [], i => workLink(programs, i)),
-        ...detailList('Wrote', filesOf(programs.outputs), file => strings[file]),
-        ...detailList('Read, of the build’s files', filesOf(programs.inputs), file => strings[file]),
+        factList('amounts', amountsOf(item, members)),
+        factList('', relationsOf(item, first)),
+        ...copyableText('Command', 'pre', commandOf(first)),
+        ...copyableText('Directory', 'p', exactStrings[programs.cwd[first]] || 'unknown'),
+        ...causeList('Ran because', causes, 'cause:', step),
+        ...causeList('Changed because', changes, 'change:', step),
+        ...detailList('Waited for', step >= 0 ? waitedFor(step) : [], i => timedEntry(steps, i)),
+        ...detailList('Wrote', filesOf(programs.outputs), fileEntry),
+        ...detailList('Read, of the build’s files', filesOf(programs.inputs), fileEntry),
+        ...detailList('Read, of the project’s sources', sources.map(i => files.path[i]), fileEntry),
+        ...timingList(memberSet, 'Phases', Timing.PHASE),
+        ...timingList(memberSet, 'Costly headers', Timing.HEADER),
+        ...timingList(memberSet, 'Costly templates', Timing.TEMPLATE),
+        ...detailList('Programs', isStep ? members : [], i => timedEntry(programs, i)),
     ];
 }
 
+function foundList() {
+    const lacksReads = searchBox.value.startsWith('file:') && !hasAllReads;
+
+    return [
+        element('p', 'quiet', 'Search'),
+        element('h3', '', searchBox.value),
+        element('p', 'quiet', found.length > 0 ? '' : 'Nothing was found. ',
+            lacksReads ? 'This page does not have every read of the build.' : ''),
+        ...detailList('Found, the longest first', found, ({work, index}) => timedEntry(work, index), FOUND_PAGE),
+    ];
+}
+
+function toggleDetailsFocus() {
+    const side = byId('side');
+
+    if (!side.contains(document.activeElement)) {
+        focusBefore = document.activeElement;
+        side.focus();
+    } else {
+        const canReturn = focusBefore instanceof HTMLElement && focusBefore.isConnected;
+
+        (canReturn ? /** @type {HTMLElement} */ (focusBefore) : canvas).focus();
+    }
+}
+
+function showDetails() {
+    const side = byId('side');
+    const hadFocus = side.contains(document.activeElement);
+    const isEmpty = !view.selected && !view.matches;
+
+    byId('details').replaceChildren(...view.selected ? detailsOf(view.selected) : []);
+    byId('found').replaceChildren(...!view.selected && view.matches ? foundList() : []);
+    byId('help').hidden = !isEmpty;
+    side.classList.toggle('empty', isEmpty);
+    document.body.classList.toggle('has-details', !isEmpty);
+    side.scrollTop = 0;
+    if (hadFocus)
+        side.focus({preventScroll: true});
+}
+
 function startDetails() {
-    onChange('selection', () => {
-        byId('side').scrollTop = 0;
-        byId('help').hidden = view.selected !== null;
-        byId('details').replaceChildren(...view.selected ? detailsOf(view.selected) : []);
-    });
+    onChange('selection', showDetails);
+    onChange('matches', showDetails);
+    byId('close').addEventListener('click', () => view.selected ? selectItem(null) : search(''));
+    showDetails();
 }

@@ -1,15 +1,6 @@
-// flame: the sampled call stacks, callers above callees. A box's width is its share of the measure.
+// flame: the sampled call stacks. A box's width is its share of the measure.
 
-/**
- * @typedef {object} Call
- * @property {string} name
- * @property {?Call} caller
- * @property {Call[]} callees The largest first.
- * @property {number} self
- * @property {number} total
- * @property {boolean} folded It stands for calls too small to list.
- */
-/** @typedef {{call: Call, x: number, width: number, above: boolean}} FlameBox */
+/** @typedef {{call: Call, x: number, width: number, isAbove: boolean}} FlameBox */
 
 const FLAME_NARROWEST = 0.5;
 // As enum profile_measure.
@@ -23,41 +14,14 @@ const flameCanvas = /** @type {HTMLCanvasElement} */ (byId('flame-canvas'));
 const flameScroller = byId('flame-scroller');
 const flameSearchBox = /** @type {HTMLInputElement} */ (byId('flame-search'));
 
-/** @param {string} name @param {?Call} caller @param {number} self @param {number} total */
-function addCall(name, caller, self, total) {
-    /** @type {Call} */
-    const call = {name, caller, callees: [], self, total, folded: false};
-
-    if (caller)
-        caller.callees.push(call);
-    return call;
-}
-
-/**
- * Callers come before their callees. The first is the whole build.
- * @param {number} tree An index in `flames`.
- */
-function callsOf(tree) {
-    /** @type {Columns<'name'|'id'|'caller'|'self'|'total'>} */
-    const listed = columnsOf(flames[tree].calls);
-    const byCallId = new Map([[-1, addCall('all', null, 0, flames[tree].sum)]]);
-
-    for (const i of indexes(listed))
-        byCallId.set(listed.id[i], addCall(strings[listed.name[i]],
-            byCallId.get(listed.caller[i]) || null, listed.self[i], listed.total[i]));
-    const calls = [...byCallId.values()];
-    for (const call of calls) {
-        const rest = call.callees.reduce((left, {total}) => left - total, call.total - call.self);
-
-        call.callees.sort((a, b) => b.total - a.total);
-        if (rest > 0)
-            addCall('(small calls)', call, rest, rest).folded = true;
-    }
-    return calls;
-}
-
 const flame = {
-    format: formatSize,
+    /** An index in `flames`. */
+    tree: 0,
+    isBottomUp: false,
+    /** @type {string[]} The names down to the zoom that was asked for, which another measure may lack. */
+    names: [],
+    /** @type {?{program: string, name: string}} The one function that is marked, in place of a search. */
+    chosen: null,
     /** @type {Call[]} */
     calls: [],
     /** The call that fills the width. */
@@ -73,16 +37,16 @@ function layOutFlame() {
     const width = flameScroller.clientWidth;
     const scale = width / flame.zoomed.total;
     /** @type {FlameBox[]} */
-    let row = [{call: flame.zoomed, x: 0, width, above: false}];
+    let row = [{call: flame.zoomed, x: 0, width, isAbove: false}];
 
     flame.rows = [];
-    for (let call = flame.zoomed.caller; call; call = call.caller)
-        flame.rows.push([{call, x: 0, width, above: true}]);
+    for (let call = flame.zoomed.above; call; call = call.above)
+        flame.rows.push([{call, x: 0, width, isAbove: true}]);
     flame.rows.reverse();
     while (row.length > 0) {
         flame.rows.push(row);
-        row = row.flatMap(({call: caller, x}) => caller.callees.map(call => {
-            const box = {call, x, width: call.total * scale, above: false};
+        row = row.flatMap(({call: upper, x}) => upper.beneath.map(call => {
+            const box = {call, x, width: call.total * scale, isAbove: false};
 
             x += box.width;
             return box;
@@ -95,14 +59,14 @@ function layOutFlame() {
  * A function has the same colour wherever it is.
  * @param {FlameBox} box
  */
-function flameColor({call, above}) {
+function flameColor({call, isAbove}) {
     let hash = 0;
 
-    if (flame.matches)
+    if (flame.matches && !(flame.isBottomUp && flame.chosen && flame.names.length > 1))
         return flame.matches.has(call) ? 'path' : 'dimmed';
-    if (above || call.folded)
+    if (isAbove || call.folded)
         return 'dimmed';
-    if (!call.caller || !call.caller.caller)
+    if (!call.above || !call.above.above)
         return 'other';
     for (let i = 0; i < call.name.length; i++)
         hash = (hash * 31 + call.name.charCodeAt(i)) % 65521;
@@ -137,57 +101,105 @@ function showFlame() {
 }
 
 /** @param {Call} call */
-function zoomFlame(call) {
-    flame.zoomed = call;
+function describeAmounts(call) {
+    return flame.isBottomUp ? formatFlameShare(call.total) :
+        `total ${formatFlameShare(call.total)} · self ${formatFlameShare(call.self)}`;
+}
+
+/** @param {string[]} names */
+function zoomFlame(names) {
+    const help = flame.isBottomUp ?
+        'Functions are as wide as their own share, with their callers beneath.' : 'Callers are above.';
+
+    flame.names = names;
+    flame.zoomed = followNames(flame.calls[0], names);
     byId('tooltip').hidden = true;
+    byId('flame-help').textContent =
+        `${flame.zoomed.name}: ${describeAmounts(flame.zoomed)}. ${help} Click a call or use the arrows to zoom.`;
     showFlame();
+    announce('panel');
 }
 
 /** @param {number} amount */
 function formatFlameShare(amount) {
-    return `${flame.format(amount)} (${(100 * amount / flame.calls[0].total).toFixed(1)}%)`;
+    const {measure} = flames[flame.tree];
+
+    return `${flameMeasures[measure].format(amount)} (${(100 * amount / flame.calls[0].total).toFixed(1)}%)`;
 }
 
-/** A match beneath another adds nothing to the amount found. */
+/**
+ * Top down, part of a function's time may be in calls that are too small to be in the graph.
+ * @param {{program: string, name: string}} chosen @param {number} drawn
+ */
+function describeChosen({program, name}, drawn) {
+    const table = tables.find(({key}) => key === 'hot_functions');
+    const listed = table && flames[flame.tree].measure === 0 && table.rows.find(row =>
+        strings[Number(row[0])] === name && strings[Number(row[1])] === program);
+    const total = listed ? 1000 * Number(listed[table.columns.findIndex(c => c.name === 'total')]) : drawn;
+
+    if (flame.isBottomUp)
+        return `${formatFlameShare(drawn)} in ${program}` +
+            (listed ? ` itself, and ${formatFlameShare(total)} with its callees` : '');
+    return `${formatFlameShare(total)} in ${program}` +
+        (total - drawn >= 1000 ? `, of which ${formatFlameShare(total - drawn)} is in small calls` : '');
+}
+
+/** Bottom up, only the functions themselves count, and not where they are callers. */
 function searchFlame() {
+    const {chosen} = flame;
     const query = flameSearchBox.value.trim().toLowerCase();
-    /** @type {Set<?Call>} */
-    const counted = new Set();
-    let found = 0;
+    const candidates = flame.calls.filter(({above}) =>
+        above && (!flame.isBottomUp || !above.above || !above.above.above));
+    const matches = new Set(candidates.filter(call => !chosen ? call.name.toLowerCase().includes(query) :
+        call.name === chosen.name && call.above !== flame.calls[0] && namesDownTo(call)[0] === chosen.program));
+    const sum = sumOfMatches(flame.calls, matches);
 
-    flame.matches = query ?
-        new Set(flame.calls.slice(1).filter(call => call.name.toLowerCase().includes(query))) : null;
-    for (const call of flame.calls) {
-        if (counted.has(call.caller)) {
-            counted.add(call);
-        } else if (flame.matches && flame.matches.has(call)) {
-            counted.add(call);
-            found += call.total;
-        }
-    }
-    byId('flame-matches').textContent = query ? `${formatFlameShare(found)} found` : '';
+    flame.matches = query ? matches : null;
+    byId('flame-matches').textContent =
+        chosen ? describeChosen(chosen, sum) : query ? `${formatFlameShare(sum)} found` : '';
     drawFlame();
+    announce('panel');
 }
 
-/** @param {number} tree */
-function chooseFlame(tree) {
-    flame.format = flameMeasures[flames[tree].measure].format;
-    flame.calls = callsOf(tree);
-    flameScroller.scrollTop = 0;
+/** @param {number} tree @param {boolean} isBottomUp @param {string[]} names */
+function chooseFlame(tree, isBottomUp, names) {
+    Object.assign(flame, {tree, isBottomUp});
+    flame.calls = callsOf(isBottomUp ? flames[tree].bottomUp : flames[tree].topDown, flames[tree].sum);
     markPressed(byId('flame-measures'), tree);
-    zoomFlame(flame.calls[0]);
+    markPressed(byId('flame-directions'), Number(isBottomUp));
+    zoomFlame(names);
     searchFlame();
 }
 
 /**
- * Marks a function in the graph of its program.
+ * Shows a function with its callers or, if it has no share of its own, marks it in its program.
  * @param {number} measure @param {string} program @param {string} name
  */
 function revealFunction(measure, program, name) {
+    const tree = Math.max(0, flames.findIndex(other => other.measure === measure));
+
+    flame.chosen = {program, name};
     flameSearchBox.value = name;
-    chooseFlame(Math.max(0, flames.findIndex(tree => tree.measure === measure)));
-    zoomFlame(flame.calls[0].callees.find(call => call.name === program) || flame.calls[0]);
-    byId('flame').scrollIntoView({block: 'nearest'});
+    flameScroller.scrollTop = 0;
+    chooseFlame(tree, true, [program, name]);
+    if (namesDownTo(flame.zoomed).length < 2)
+        chooseFlame(tree, false, [program]);
+    scrollToPanel('flame');
+}
+
+/** @param {KeyboardEvent} event */
+function stepThroughFlame(event) {
+    const {above, beneath} = flame.zoomed;
+    const siblings = above ? above.beneath : [];
+    const place = siblings.indexOf(flame.zoomed);
+    /** @type {Record<string, ?Call>} */
+    const targets =
+        {ArrowUp: above, ArrowDown: beneath[0], ArrowLeft: siblings[place - 1], ArrowRight: siblings[place + 1]};
+
+    if (!event.key.startsWith('Arrow'))
+        return;
+    event.preventDefault();
+    zoomFlame(namesDownTo(targets[event.key] || flame.zoomed));
 }
 
 /** @param {MouseEvent} event */
@@ -205,8 +217,7 @@ function describeCall(event) {
     flameCanvas.style.cursor = call ? 'pointer' : '';
     placeTooltip(event, ...call ? [
         element('p', '', call.name),
-        element('p', 'quiet',
-            `total ${formatFlameShare(call.total)} · self ${formatFlameShare(call.self)}`),
+        element('p', 'quiet', describeAmounts(call)),
     ] : []);
 }
 
@@ -214,20 +225,22 @@ function startFlame() {
     if (flames.length === 0)
         return;
     byId('flame').hidden = false;
-    for (const tree of indexes(flames)) {
-        const button = element('button', '', flameMeasures[flames[tree].measure].title);
-
-        button.addEventListener('click', () => chooseFlame(tree));
-        byId('flame-measures').append(button);
-    }
-    flameCanvas.addEventListener('click', event => zoomFlame(callAt(event) || flame.zoomed));
+    byId('flame-measures').append(...flames.map(({measure}, tree) =>
+        linkTo(flameMeasures[measure].title, () => chooseFlame(tree, flame.isBottomUp, flame.names), '')));
+    [...byId('flame-directions').children].forEach((button, i) =>
+        button.addEventListener('click', () => chooseFlame(flame.tree, i === 1, flame.names.slice(0, 1))));
+    flameCanvas.addEventListener('keydown', stepThroughFlame);
+    flameCanvas.addEventListener('click', event => zoomFlame(namesDownTo(callAt(event) || flame.zoomed)));
     flameCanvas.addEventListener('pointermove', describeCall);
     flameCanvas.addEventListener('pointerleave', event => placeTooltip(event));
-    flameSearchBox.addEventListener('input', searchFlame);
+    flameSearchBox.addEventListener('input', () => {
+        flame.chosen = null;
+        searchFlame();
+    });
     flameScroller.addEventListener('scroll', drawFlame);
-    byId('flame-all').addEventListener('click', () => zoomFlame(flame.calls[0]));
+    byId('flame-all').addEventListener('click', () => zoomFlame([]));
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', drawFlame);
-    chooseFlame(0);
+    chooseFlame(0, false, []);
     // The height stays put, so that zooming does not move the page.
     flameScroller.style.height = `${Math.max(flame.rows.length, 12) * ROW_HEIGHT + 3}px`;
     new ResizeObserver(() => requestAnimationFrame(showFlame)).observe(flameScroller);

@@ -93,9 +93,19 @@ function markPressed(group, pressed) {
 }
 
 /** @param {string} text @param {() => void} action */
-function linkTo(text, action) {
-    const button = element('button', 'link', text);
+function linkTo(text, action, className = 'link') {
+    const button = element('button', className, text);
 
     button.addEventListener('click', action);
     return button;
+}
+
+/**
+ * From the build's folder, if it is in there.
+ * @param {string} file
+ */
+function formatPath(file) {
+    const folder = `${programs.length > 0 ? strings[programs.cwd[0]] : ''}/`;
+
+    return folder !== '/' && file.startsWith(folder) ? file.slice(folder.length) : file;
 }

@@ -17,6 +17,7 @@
  * @property {(name: string) => string} color
  * @property {number} slices How many were looked at. With `blocks`, the work that the frame took.
  * @property {number} blocks How many were drawn.
+ * @property {string[]} marks The labels of the moments that were marked.
  */
 /**
  * @typedef {object} Block A slice, or a run of narrow ones that look alike.
@@ -45,36 +46,50 @@ function withEnds(row) {
     return row;
 }
 
-/** A row for each depth of nesting in each lane, host by host, beneath the critical path. */
-function makeRows() {
-    /** @type {{rows: Row[], open: number[], host: string}[]} */
-    const lanes = [];
-    /** @type {Map<string, number>} */
-    const jobLanes = new Map();
+/** @typedef {{rows: Row[], open: number[]}} Nest A row for each depth, and the ends of what is open. */
 
-    for (const program of indexes(programs)) {
-        const [number, host] = [programs.lane[program], hostOf(program)];
-        const {rows, open} = lanes[number] || (lanes[number] = {rows: [], open: [], host});
+/** @param {Nest} nest @param {Work} work @param {number} item */
+function addNested({rows, open}, work, item) {
+    while (open.length > 0 && open[open.length - 1] <= work.start[item])
+        open.pop();
+    if (rows.length === open.length)
+        rows.push(makeRow('', work, []));
+    rows[open.length].items.push(item);
+    open.push(endOf(work, item));
+}
 
-        while (open.length > 0 && open[open.length - 1] <= programs.start[program])
-            open.pop();
-        if (rows.length === open.length)
-            rows.push(makeRow('', programs, []));
-        rows[open.length].items.push(program);
-        open.push(endOf(programs, program));
+/** By invocation and then by lane: its programs, and the phases within them. */
+function nestLanes() {
+    /** @type {{runs: Nest, spans: Nest}[][]} */
+    const groups = [];
+    /** @param {number} program */
+    function laneOf(program) {
+        const [group, lane] = [Math.max(invocationOf(program), 0), programs.lane[program]];
+        const lanes = groups[group] || (groups[group] = []);
+
+        return lanes[lane] || (lanes[lane] = {runs: {rows: [], open: []}, spans: {rows: [], open: []}});
     }
-    lanes.forEach(({rows, host}, number) => {
-        if (number >= build.schedulerLanes[0])
-            jobLanes.set(host, (jobLanes.get(host) || 0) + 1);
-        rows[0].label = number >= build.schedulerLanes[0] ? `Job ${jobLanes.get(host)}` : 'Scheduler';
-    });
-    /** @param {string} host */
-    const rowsOf = host => lanes.filter(lane => lane.host === host).flatMap(lane => lane.rows);
-    const hosts = [...new Set(indexes(programs).map(hostOf))];
+
+    for (const program of indexes(programs))
+        addNested(laneOf(program).runs, programs, program);
+    for (const span of indexes(timings).filter(i => timings.kind[i] === Timing.SPAN))
+        addNested(laneOf(timings.program[span]).spans, timings, span);
+    return groups;
+}
+
+/** The critical path, and then each invocation's lanes under its title. */
+function makeRows() {
     const pathRows = path.length > 0 ? [makeRow('Critical path', steps, path.step)] : [];
-    return pathRows.concat(build.hosts[0] < 2 ? rowsOf('') :
-        hosts.flatMap(host => [makeRow(`Host ${host}`, programs, []), ...rowsOf(host)]))
-        .map(withEnds);
+
+    return pathRows.concat(nestLanes().flatMap((lanes, group) => {
+        const title = invocations.length > 1 ? [makeRow(strings[invocations.title[group]], programs, [])] : [];
+        let jobs = 0;
+
+        return title.concat(lanes.flatMap(({runs, spans}, lane) => {
+            runs.rows[0].label = lane >= build.schedulerLanes[0] ? `Job ${++jobs}` : 'Scheduler';
+            return [...runs.rows, ...spans.rows];
+        }));
+    })).map(withEnds);
 }
 
 const laneRows = makeRows();
@@ -113,16 +128,18 @@ function pixelOf(frame, time) {
 function sliceColor(row, at, next) {
     const item = row.items[at];
 
+    if (row.work === timings)
+        return view.matches && !isMatch(programs, timings.program[item]) ? 'dimmed' : 'span';
     if (row.matchesBefore) {
         if (row.matchesBefore[next] === row.matchesBefore[at])
             return 'dimmed';
         if (next > at + 1)
             return 'link';
     }
+    if (isCulprit(row.work, item))
+        return 'failed';
     if (row.work === steps)
         return 'path';
-    if (isSuspect(programs, item))
-        return 'failed';
     const rank = coloredPrograms.indexOf(programs.programName[item]);
     return rank >= 0 ? `program${rank}` : row.matchesBefore ? 'program0' : 'other';
 }
@@ -154,7 +171,7 @@ function drawBlock(frame, row, block, y) {
         pen.fillRect(x, y + ROW_HEIGHT - 2, inked, 2);
     }
     if (!block.narrow) {
-        pen.fillStyle = frame.color(color === 'dimmed' ? 'quiet' : 'ink');
+        pen.fillStyle = frame.color(color === 'dimmed' ? 'quiet' : color === 'failed' ? 'on-failed' : 'ink');
         drawLabel(pen, strings[row.work.name[block.item]], x, y, width);
     }
 }

@@ -7,3 +7,4 @@ startSearch();
 startDetails();
 startFlame();
 startTables();
+startAddress();

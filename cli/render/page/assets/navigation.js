@@ -10,7 +10,7 @@ function showWholeBuild() {
 
 function fitSelection() {
     if (view.selected)
-        reveal(view.selected.work, view.selected.index);
+        reveal(view.selected.work, view.selected.index, view.companion);
 }
 
 /** @type {[string[], () => void][]} */
@@ -22,14 +22,18 @@ const keyActions = [
     [['0'], showWholeBuild],
     [['f'], fitSelection],
     [['/'], () => byId('search').focus()],
-    [['escape'], () => selectItem(null)],
+    [['i'], () => toggleDetailsFocus()],
+    [['escape'], () => clearView()],
 ];
 
 /** @param {KeyboardEvent} event */
 function handleKey(event) {
     const entry = keyActions.find(([keys]) => keys.includes(event.key.toLowerCase()));
+    // In a panel that has arrows of its own, they do not pan.
+    const isTaken = event.key.startsWith('Arrow') && event.target instanceof Element &&
+        event.target.closest('#table, #flame, aside');
 
-    if (!entry || event.ctrlKey || event.metaKey || event.altKey ||
+    if (!entry || isTaken || event.ctrlKey || event.metaKey || event.altKey ||
         event.target instanceof HTMLInputElement)
         return;
     event.preventDefault();
@@ -39,15 +43,16 @@ function handleKey(event) {
 /** @param {WheelEvent} event */
 function handleWheel(event) {
     const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
+    const pans = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
 
-    // Over the lanes' names, the wheel scrolls.
-    if (event.offsetX < GUTTER_WIDTH)
+    // The wheel alone scrolls, as it does everywhere. A pinch comes as Ctrl and the wheel.
+    if (!pans && !event.ctrlKey && !event.metaKey)
         return;
     event.preventDefault();
-    if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
+    if (pans)
         panBy((event.deltaX || event.deltaY) * pixels / axisWidth());
     else
-        zoomBy(Math.exp(-event.deltaY * pixels / 400), timeAt(event.offsetX));
+        zoomBy(Math.exp(-event.deltaY * pixels / 400), timeAt(Math.max(event.offsetX, GUTTER_WIDTH)));
 }
 
 /** @param {number} x @param {number} y */
@@ -103,8 +108,11 @@ function followPointer() {
         }
     });
     canvas.addEventListener('pointerup', event => {
+        const item = itemAt(event.offsetX, event.offsetY);
+
         if (drag && !drag.moved)
-            selectItem(itemAt(event.offsetX, event.offsetY));
+            selectItem(item && item.work === timings ?
+                {work: programs, index: timings.program[item.index]} : item);
         drag = null;
     });
     canvas.addEventListener('pointercancel', () => { drag = null; });

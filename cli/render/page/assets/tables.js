@@ -1,13 +1,11 @@
-// tables: those of the answer, each under a tab. Only the rows in sight are in the document.
+// tables: those of the answer, each under a tab.
 
 /** @typedef {Table & {sortColumn: number, descending: boolean}} SortedTable -1 is its own order. */
 
-const TABLE_ROW_HEIGHT = 26;
-const TABLE_WINDOW_ROWS = 24;
-// Browsers cap an element's height, at about 17 million pixels in Firefox.
-const TABLE_TALLEST = 1e7;
+const SAMPLED_ROWS = 50;
+const WIDE_TEXT = 16;
 // As in struct subject.
-const Subject = {NONE: 0, STEP: 1, PROGRAM: 2, PROGRAM_NAME: 3, FUNCTION: 4};
+const Subject = {NONE: 0, STEP: 1, PROGRAM: 2, PROGRAM_NAME: 3, FUNCTION: 4, FILE: 5, CAUSE: 6, CHANGE: 7};
 
 /** @type {SortedTable[]} */
 const tables = answer.flatMap(({table}) => table ? [{
@@ -16,36 +14,46 @@ const tables = answer.flatMap(({table}) => table ? [{
     descending: true,
 }] : []);
 let shownTable = tables[0];
-/** @type {Cell[][]} */
-let sortedRows = [];
 
 /** @param {Cell[]} row */
 function subjectOf(row) {
-    const [kind, index, failed, program] = /** @type {number[]} */ (row.slice(shownTable.columns.length));
+    const [kind, index, failed, name] = /** @type {number[]} */ (row.slice(shownTable.columns.length));
 
-    return {kind, index, failed, program};
+    return {kind, index, failed, name};
 }
 
 /** @param {Cell[]} row */
 function openRow(row) {
-    const {kind, index, program} = subjectOf(row);
-    const name = formatCell(row[0], shownTable.columns[0]);
+    const {kind, index, name} = subjectOf(row);
+    const first = formatCell(row[0], shownTable.columns[0]);
 
     if (kind === Subject.STEP || kind === Subject.PROGRAM)
         reveal(kind === Subject.STEP ? steps : programs, index);
     else if (kind === Subject.PROGRAM_NAME)
-        searchForProgram(name);
+        showGroup(`program:${first}`);
+    else if (kind === Subject.FILE)
+        showGroup(`file:${formatPath(strings[name])}`);
+    else if (kind === Subject.CAUSE || kind === Subject.CHANGE)
+        showGroup(`${kind === Subject.CAUSE ? 'cause' : 'change'}:${index + 1}`);
     else if (kind === Subject.FUNCTION)
-        revealFunction(index, strings[program], name);
+        revealFunction(index, strings[name], first);
 }
 
 /** @param {Cell[]} row */
 function rowClass(row) {
     const {kind, index, failed} = subjectOf(row);
 
-    if (failed || (kind === Subject.STEP && isSuspect(steps, index)))
-        return 'failed';
-    return kind === Subject.STEP && gains.has(index) ? 'critical' : '';
+    if (failed || (kind === Subject.STEP && isCulprit(steps, index)))
+        return 'opens failed';
+    return kind === Subject.STEP && gains.has(index) ? 'opens critical' : kind === Subject.NONE ? '' : 'opens';
+}
+
+/** @param {Cell[]} row */
+function isRowSelected(row) {
+    const {kind, index} = subjectOf(row);
+
+    return view.selected !== null && view.selected.index === index &&
+        kind === (view.selected.work === steps ? Subject.STEP : Subject.PROGRAM);
 }
 
 /**
@@ -53,67 +61,25 @@ function rowClass(row) {
  * @param {Cell[]} row
  */
 function isFound(row) {
-    const matches = view.matches && view.matches.get(steps);
-
-    return !matches || subjectOf(row).kind !== Subject.STEP || matches[subjectOf(row).index] === 1;
+    return subjectOf(row).kind !== Subject.STEP || isMatch(steps, subjectOf(row).index);
 }
 
 /**
- * The first column of text names the row, and takes the spare room.
- * @param {number} column
+ * Long texts share the spare room, and give way so that numbers stay in sight.
+ * @param {{name: string, type?: string}} column @param {number} index
  */
-function columnClass(column) {
-    const {columns} = shownTable;
+function columnWidth(column, index) {
+    const length = Math.max(column.name.length + 2,
+        ...shownTable.rows.slice(0, SAMPLED_ROWS).map(row => formatCell(row[index], column).length));
 
-    if (columns[column].type !== 'text')
-        return '';
-    return column === columns.findIndex(({type}) => type === 'text') ? 'text name' : 'text';
+    if (column.type !== 'text')
+        return `max(${column.name === '#' ? '0px' : 'var(--number)'}, ${length * 0.85 + 1}ch)`;
+    return `minmax(${Math.min(length + 1, WIDE_TEXT)}ch, ${Math.min(length, 100)}fr)`;
 }
 
-/** @param {Cell[]} row @param {number} y */
-function tableRow(row, y) {
-    const cells = shownTable.columns.map((column, i) =>
-        element('span', columnClass(i), formatCell(row[i], column)));
-    const line = element('div', `row ${rowClass(row)}`, ...cells);
-
-    cells.forEach(cell => cell.setAttribute('role', 'cell'));
-    line.setAttribute('role', 'row');
-    line.tabIndex = 0;
-    line.style.top = `${y}px`;
-    line.addEventListener('click', () => openRow(row));
-    line.addEventListener('keydown', event => event.key === 'Enter' && openRow(row));
-    return line;
-}
-
-function showTableWindow() {
-    const {scrollTop, scrollHeight, clientHeight} = byId('table');
-    const excess = Math.max(0, sortedRows.length * TABLE_ROW_HEIGHT - TABLE_TALLEST);
-    const skipped = excess * scrollTop / Math.max(1, scrollHeight - clientHeight);
-    const first = Math.max(0, Math.floor((scrollTop + skipped) / TABLE_ROW_HEIGHT) - 2);
-
-    byId('rows').replaceChildren(...sortedRows.slice(first, first + TABLE_WINDOW_ROWS)
-        .map((row, i) => tableRow(row, (first + i) * TABLE_ROW_HEIGHT - skipped)));
-}
-
-/** @param {{name: string, type?: string}} column @param {number} index */
-function tableHeading({name, type}, index) {
-    const table = shownTable;
-    const label = name.charAt(0).toUpperCase() + name.slice(1);
-    const heading = element('span', columnClass(index), linkTo(label, () => {
-        table.descending = table.sortColumn === index ? !table.descending : type !== 'text';
-        table.sortColumn = index;
-        showTable(table);
-    }));
-
-    heading.setAttribute('role', 'columnheader');
-    if (table.sortColumn === index)
-        heading.setAttribute('aria-sort', table.descending ? 'descending' : 'ascending');
-    return heading;
-}
-
-/** @param {Cell[][]} rows */
-function sortRows(rows) {
+function sortedAndFound() {
     const {columns, sortColumn, descending} = shownTable;
+    const rows = shownTable.rows.filter(isFound);
     const sign = descending ? -1 : 1;
     /** @param {Cell[]} row */
     function key(row) {
@@ -125,29 +91,48 @@ function sortRows(rows) {
     return sortColumn < 0 ? rows : rows.sort((a, b) => key(a) < key(b) ? -sign : key(a) > key(b) ? sign : 0);
 }
 
+function refreshTable() {
+    const {rows, note, sortColumn, descending} = shownTable;
+    const shown = sortedAndFound();
+
+    [...byId('headings').children].forEach((heading, column) => heading.setAttribute('aria-sort',
+        column !== sortColumn ? 'none' : descending ? 'descending' : 'ascending'));
+    byId('table-note').textContent = shown.length < rows.length ?
+        `The search found ${formatCount(shown.length)} of ${formatCount(rows.length)}. Esc clears it.` : note || '';
+    showRows(shown);
+}
+
+/** @param {{name: string, type?: string}} column @param {number} index */
+function tableHeading({name, type}, index) {
+    const label = name.charAt(0).toUpperCase() + name.slice(1);
+    const heading = element('span', type === 'text' ? 'text' : '', label && linkTo(label, () => {
+        shownTable.descending = shownTable.sortColumn === index ? !shownTable.descending : type !== 'text';
+        shownTable.sortColumn = index;
+        refreshTable();
+    }));
+
+    heading.setAttribute('role', 'columnheader');
+    return heading;
+}
+
 /** @param {SortedTable} table */
 function showTable(table) {
     shownTable = table;
-    sortedRows = sortRows(table.rows.filter(isFound));
     markPressed(byId('tabs'), tables.indexOf(table));
-    byId('table-note').textContent = table.note || '';
+    byId('table').style.setProperty('--columns', table.columns.map(columnWidth).join(' '));
     byId('headings').replaceChildren(...table.columns.map(tableHeading));
-    byId('rows').style.height = `${Math.min(sortedRows.length * TABLE_ROW_HEIGHT, TABLE_TALLEST)}px`;
-    byId('table').scrollTop = 0;
-    showTableWindow();
+    refreshTable();
+    announce('panel');
 }
 
 function startTables() {
     byId('tables').hidden = tables.length === 0;
     if (tables.length === 0)
         return;
-    for (const table of tables) {
-        const tab = element('button', '', table.title || '');
-
-        tab.addEventListener('click', () => showTable(table));
-        byId('tabs').append(tab);
-    }
-    byId('table').addEventListener('scroll', showTableWindow);
-    onChange('matches', () => showTable(shownTable));
+    byId('tabs').append(...tables.map(table => linkTo(table.title || '', () => showTable(table), '')));
+    byId('table').addEventListener('scroll', showRowWindow);
+    byId('rows').addEventListener('keydown', handleRowKey);
+    onChange('selection', markRows);
+    onChange('matches', () => shownTable.rows.some(row => subjectOf(row).kind === Subject.STEP) && refreshTable());
     showTable(shownTable);
 }

@@ -109,14 +109,37 @@ function drawLanes(frame) {
         const y = rowTop(i);
 
         if (row.label)
-            drawLaneLabel(frame, row.label, y, row.work === steps ? 'critical' : 'quiet',
-                row.items.length === 0);
+            drawLaneLabel(frame, row.label, y, row.work === steps ? 'critical' :
+                row.items.length === 0 ? 'ink' : 'quiet', row.items.length === 0);
         for (const block of blocksInSight(frame, row))
             drawBlock(frame, row, block, y);
     }
-    if (view.selected)
-        drawSelection(frame, view.selected);
+    for (const item of [view.selected, view.companion])
+        if (item)
+            drawSelection(frame, item);
     pen.restore();
+}
+
+/**
+ * A failure may be too short to see, or in a lane that is out of sight.
+ * @param {Frame} frame
+ */
+function drawFailures(frame) {
+    const {pen} = frame;
+    const ends = [...[...fatalSteps].map(step => endOf(steps, step)),
+        ...[...fatalPrograms].filter(program => program >= 0).map(program => endOf(programs, program))];
+
+    for (const end of ends.filter(time => view.from <= time && time <= view.to)) {
+        const x = Math.min(Math.round(pixelOf(frame, end)), frame.right - 1);
+        const left = Math.max(x - 43, 0);
+
+        pen.fillStyle = frame.color('failed');
+        pen.fillRect(x - 1, 2, 2, chartsTop() - 2);
+        pen.fillRect(left, 2, 44, AXIS_HEIGHT - 4);
+        pen.fillStyle = frame.color('on-failed');
+        pen.fillText('failed', left + 7, AXIS_HEIGHT / 2 + 1);
+        frame.marks.push('failed');
+    }
 }
 
 /**
@@ -155,6 +178,7 @@ function startFrame() {
         scale: axisWidth() / (view.to - view.from),
         slices: 0,
         blocks: 0,
+        marks: [],
     };
 }
 
@@ -164,6 +188,7 @@ function drawTimeline() {
     framePending = false;
     drawAxis(frame);
     drawLanes(frame);
+    drawFailures(frame);
     for (const chart of indexes(charts))
         drawChart(frame, chart, chartsTop() + chart * CHART_HEIGHT);
     return frame;
@@ -180,7 +205,7 @@ function scrollToSelection() {
 
     if (y < AXIS_HEIGHT || y + ROW_HEIGHT > chartsTop())
         scroller.scrollTop += y - chartsTop() / 2;
-    byId('timeline').scrollIntoView({block: 'nearest'});
+    scrollToPanel('timeline');
 }
 
 function showLegend() {
@@ -188,6 +213,10 @@ function showLegend() {
 
     if (path.length > 0)
         entries.push(['critical path', 'critical']);
+    if (timings.length > 0)
+        entries.push(['phase of a compile', 'span']);
+    if (findings.some(isFatal))
+        entries.push(['made the build fail', 'failed']);
     for (const [name, color] of entries) {
         const swatch = element('i', '');
 

@@ -1,7 +1,7 @@
 // view: what is in sight, selected and searched for. The panels of the page meet only here.
 
 /** @typedef {{work: Work, index: number}} Item A step or a program. */
-/** @typedef {'range'|'selection'|'reveal'|'matches'} Change */
+/** @typedef {'range'|'selection'|'reveal'|'matches'|'panel'} Change */
 
 const SHORTEST_RANGE_US = 20;
 const buildEnd = indexes(programs).reduce((end, program) => Math.max(end, endOf(programs, program)),
@@ -12,6 +12,8 @@ const view = {
     to: buildEnd,
     /** @type {?Item} */
     selected: null,
+    /** @type {?Item} Outlined beside it, such as the other step of a race. */
+    companion: null,
     /** @type {?Map<Work, Uint8Array>} 1 for each step and program that the search finds. */
     matches: null,
 };
@@ -24,6 +26,13 @@ function onChange(change, listener) {
 /** @param {Change} change */
 function announce(change) {
     document.dispatchEvent(new Event(`view-${change}`));
+}
+
+/** @param {Work} work @param {number} index */
+function isMatch(work, index) {
+    const matches = view.matches && view.matches.get(work);
+
+    return !matches || matches[index] === 1;
 }
 
 /** @param {number} length */
@@ -54,20 +63,33 @@ function panBy(share) {
     showRange(view.from + share * (view.to - view.from), view.to - view.from);
 }
 
-/** @param {?Item} item */
-function selectItem(item) {
+/** @param {?Item} item @param {?Item} [companion] */
+function selectItem(item, companion = null) {
     view.selected = item;
+    view.companion = companion;
     announce('selection');
 }
 
 /**
  * Selects it and brings it into sight.
- * @param {Work} work @param {number} index
+ * @param {Work} work @param {number} index @param {?Item} [companion]
  */
-function reveal(work, index) {
-    const length = allowedLength(work.wall[index] * 2);
+function reveal(work, index, companion = null) {
+    const items = [{work, index}, ...companion ? [companion] : []];
+    const start = Math.min(...items.map(item => item.work.start[item.index]));
+    const wall = Math.max(...items.map(item => endOf(item.work, item.index))) - start;
+    const length = allowedLength(wall * (companion ? 1.2 : 2));
 
-    selectItem({work, index});
-    showRange(work.start[index] + (work.wall[index] - length) / 2, length);
+    selectItem({work, index}, companion);
+    showRange(start + (wall - length) / 2, length);
     announce('reveal');
+}
+
+/**
+ * Scrolls the page to a panel, unless that would take a keyboard's user from a table.
+ * @param {string} id
+ */
+function scrollToPanel(id) {
+    if (!byId('table').querySelector(':focus-visible'))
+        byId(id).scrollIntoView({block: 'nearest'});
 }
