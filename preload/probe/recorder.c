@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 /* A younger program is taken to have one thread, which saves listing them. */
-#define THREADED_AGE_NS (5 * NS_PER_MS)
+#define YOUNG_NS (5 * NS_PER_MS)
+#define SMALL_PEAK_BYTES (8 * MIB)
 
 static struct record_origin origin_of_child(int32_t pid, struct record_process parent)
 {
@@ -70,25 +71,42 @@ static int send_command(enum record_type type, const void *body, size_t size,
     return recorder_send(&draft);
 }
 
-/* ru_maxrss is this program's own once it has grown past what the process inherited. */
-static int64_t own_peak_bytes(const struct record_usage *usage)
+/* ru_maxrss is this program's own once it has grown past what the process inherited. Until then it
+ * is an upper bound, which is close enough for a young program if it is small. */
+static int64_t own_peak_bytes(const struct record_usage *usage, bool is_young)
 {
-    return usage->max_rss_bytes > probe.start_max_rss_bytes ? usage->max_rss_bytes
-                                                            : measure_peak_bytes(MEASURE_SELF);
+    return usage->max_rss_bytes > probe.start_max_rss_bytes ||
+                   (is_young && usage->max_rss_bytes <= SMALL_PEAK_BYTES)
+               ? usage->max_rss_bytes
+               : measure_peak_bytes(MEASURE_SELF);
 }
 
-static struct record_snapshot take_snapshot(bool with_peak)
+static int64_t own_wait_us(const struct rusage *self, bool is_young)
 {
-    bool may_have_threads =
-        sys_getpid() == probe.origin.self.pid && sys_now_ns() - probe.start_ns > THREADED_AGE_NS;
-    struct record_snapshot snapshot = {
-        .wait_us = may_have_threads ? measure_wait_us(MEASURE_SELF, probe.sampler_tid)
-                                    : measure_main_wait_us(MEASURE_SELF),
-        .self = measure_usage(RUSAGE_SELF),
-        .children = measure_usage(RUSAGE_CHILDREN),
-    };
+    if (!is_young)
+        return measure_wait_us(MEASURE_SELF, probe.sampler_tid);
+    return self->ru_nvcsw == probe.start_sleep_count && self->ru_inblock == 0
+               ? WAIT_NEVER_SLEPT
+               : measure_main_wait_us(MEASURE_SELF);
+}
 
-    snapshot.peak_bytes = with_peak ? own_peak_bytes(&snapshot.self) : UNMEASURED;
+/* The first read of /proc in a process costs as much as all its records, so a short one avoids it.
+ */
+static struct record_snapshot take_snapshot(bool ends_a_program)
+{
+    bool is_own = sys_getpid() == probe.origin.self.pid;
+    bool is_young = !is_own || sys_now_ns() - probe.start_ns < YOUNG_NS;
+    struct rusage self = {0};
+
+    SYS(getrusage, RUSAGE_SELF, &self);
+
+    struct record_snapshot snapshot = {measure_from_rusage(&self), measure_usage(RUSAGE_CHILDREN),
+                                       UNMEASURED, WAIT_NOT_READ};
+    if (ends_a_program)
+        snapshot.peak_bytes = own_peak_bytes(&snapshot.self, is_own && is_young);
+    if (ends_a_program || !is_young)
+        snapshot.wait_us =
+            is_own ? own_wait_us(&self, is_young) : measure_main_wait_us(MEASURE_SELF);
     return snapshot;
 }
 
@@ -101,9 +119,13 @@ static uint64_t output_pipe(void)
 
 int recorder_note_start(const char *path, char *const *argv)
 {
-    struct record_start body = {measure_usage(RUSAGE_SELF), file_id_given(path, true),
-                                output_pipe()};
+    struct rusage self = {0};
 
+    SYS(getrusage, RUSAGE_SELF, &self);
+
+    struct record_start body = {measure_from_rusage(&self), file_id_given(path, true),
+                                output_pipe()};
+    probe.start_sleep_count = self.ru_nvcsw;
     probe.start_max_rss_bytes = body.self.max_rss_bytes;
     return send_command(RECORD_START, &body, sizeof body,
                         &(struct command_line){.path = path, .argv = argv, .environment = environ});
@@ -115,7 +137,7 @@ void recorder_note_fork(struct record_process parent, int64_t begun_ns)
     probe.forked = true;
     probe.start_ns = begun_ns;
     probe.start_cost_ns = 0;
-    probe.start_max_rss_bytes = 0;
+    probe.start_max_rss_bytes = probe.start_sleep_count = 0;
     probe.sampler_tid = 0;
     reads_forget();
     send_body(RECORD_FORK, &(struct record_fork){begun_ns}, sizeof(struct record_fork));
@@ -132,7 +154,8 @@ void recorder_note_spawn(int32_t child, int64_t begun_ns, const struct command_l
     /* The child's ru_maxrss starts from our peak. */
     body.silent = command->silent;
     body.snapshot.self = measure_usage(RUSAGE_SELF);
-    body.snapshot.peak_bytes = command->silent ? own_peak_bytes(&body.snapshot.self) : UNMEASURED;
+    body.snapshot.peak_bytes =
+        command->silent ? own_peak_bytes(&body.snapshot.self, false) : UNMEASURED;
     if (command->silent)
         body.given = file_id_given(command->path, false);
     send_command(RECORD_SPAWN, &body, sizeof body, command);

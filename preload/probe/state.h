@@ -21,6 +21,7 @@ struct probe_state {
     int64_t start_ns;
     int64_t start_cost_ns;
     int64_t start_max_rss_bytes;
+    int64_t start_sleep_count;
     int32_t sampler_tid; /* 0 if this process has no sampler thread */
     char library[LIBRARY_PATH_SIZE];
     char ticket_variable[sizeof TICKET_VARIABLE "=" + TICKET_MAX_SIZE];

@@ -11,6 +11,8 @@
 
 /* A process that signalled itself and was not heard of after this long is taken to have died. */
 #define DYING_US (500 * US_PER_MS)
+/* A longer program may have several threads, which wait at once. */
+#define SHORT_PROGRAM_US (100 * US_PER_MS)
 /* The kernel counts resident pages in batches, so two readings of one peak differ. */
 #define RSS_SLACK_BYTES (512 * KIB)
 
@@ -34,8 +36,24 @@ static void restart_measures(struct account *account)
     account->used_before = account->used;
     account->wait_before_us = MAX_OF(account->wait_us, account->wait_before_us);
     account->wait_us = account->peak_bytes = account->polls_count_from_us = UNMEASURED;
-    account->measured = false;
+    account->measured = account->never_slept = false;
     account->points.count = 0;
+}
+
+static void settle_wait(struct account *account, struct program *program)
+{
+    int64_t wall_us = program->end_us - program->start_us;
+    int64_t not_running_us = assembly_bounded(wall_us - program_cpu_us(program));
+
+    if (account->never_slept) {
+        program->cpu_wait_us = not_running_us;
+        account->waited_before = true;
+        account->wait_before_us = assembly_bounded(account->wait_before_us + not_running_us);
+    } else if (account->wait_us >= 0) {
+        program->cpu_wait_us = assembly_bounded(account->wait_us - account->wait_before_us);
+        if (account->waited_before && wall_us < SHORT_PROGRAM_US)
+            program->cpu_wait_us = MIN_OF(program->cpu_wait_us, not_running_us);
+    }
 }
 
 /* Polling does not see storage I/O, so `exact` says whether a better witness did. */
@@ -49,8 +67,7 @@ static void close_program(struct assembly *assembly, uint32_t process, int64_t e
     program->ending = (uint8_t)ending;
     if (account->measured)
         charge(program, usage_less(account->used, account->used_before), exact);
-    if (account->wait_us >= 0)
-        program->cpu_wait_us = assembly_bounded(account->wait_us - account->wait_before_us);
+    settle_wait(account, program);
     program->max_rss_bytes = account->peak_bytes;
     points_store(assembly, account, program);
     restart_measures(account);
@@ -198,6 +215,8 @@ void lifecycle_note_snapshot(struct assembly *assembly, uint32_t process,
     account->peak_bytes =
         MAX_OF(account->peak_bytes, MIN_OF(snapshot->peak_bytes, ASSEMBLY_MAX_VALUE));
     account->wait_us = MAX_OF(account->wait_us, MIN_OF(snapshot->wait_us, ASSEMBLY_MAX_VALUE));
+    account->never_slept = snapshot->wait_us == WAIT_NEVER_SLEPT;
+    account->waited_before |= snapshot->wait_us == WAIT_NOT_READ;
 }
 
 static struct record_usage children_usage(const struct account *account)

@@ -51,6 +51,8 @@ struct shell_call {
 struct account {
     struct record_usage used, used_before; /* its own so far, and before its current program */
     int64_t wait_us, wait_before_us;
+    bool never_slept;                    /* its current program, as far as that has told */
+    bool waited_before;                  /* for an unknown time, which `wait_us` includes */
     bool measured;                       /* `used` has had a reading for the current program */
     struct record_usage children;        /* of those that it has reaped */
     struct record_usage children_polled; /* the same, in the kernel's ticks */

@@ -92,10 +92,14 @@ struct record_usage {
     int64_t max_rss_bytes; /* starts from the parent's, and carries over exec */
 };
 
+/* In place of a wait, which only /proc tells, and at a price. */
+#define WAIT_NEVER_SLEPT (-2) /* so it waited for as long as it did not run */
+#define WAIT_NOT_READ (-3)    /* by a fork, whose wait counts for the program that it execs */
+
 struct record_snapshot {
     struct record_usage self, children;
     int64_t peak_bytes; /* of the current program alone; or UNMEASURED */
-    int64_t wait_us;    /* on the run queue; or UNMEASURED */
+    int64_t wait_us;    /* on the run queue; or one of the above, or UNMEASURED */
 };
 
 /* How the finished trace takes its name. */

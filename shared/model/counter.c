@@ -9,18 +9,21 @@ enum {
 };
 
 /* The first and last points stay too: they say when the counter began, and what holds now. */
-static void thin(struct counter *counter)
+void counter_keep_extremes(struct counter *counter, int64_t bucket_us)
 {
+    if (counter->points.count < 2)
+        return;
+
     struct counter_point *points = counter->points.items;
     size_t last = counter->points.count - 1;
     size_t kept = 1;
 
     for (size_t next = 1; next < last;) {
-        int64_t bucket = points[next].time_us / counter->bucket_us;
+        int64_t bucket = points[next].time_us / bucket_us;
         size_t low = next;
         size_t high = next;
 
-        for (; next < last && points[next].time_us / counter->bucket_us == bucket; next++) {
+        for (; next < last && points[next].time_us / bucket_us == bucket; next++) {
             if (points[next].value < points[low].value)
                 low = next;
             if (points[next].value > points[high].value)
@@ -44,9 +47,13 @@ static void make_room(struct counter *counter)
         counter->bucket_us = MAX_OF(span_us / (MAX_POINTS / 2), 1);
     }
     /* Doubling joins whole buckets, so the extremes of the old ones are all that is needed. */
-    for (thin(counter); counter->points.count > POINTS_AFTER_THINNING; thin(counter))
+    for (;;) {
+        counter_keep_extremes(counter, counter->bucket_us);
+        if (counter->points.count <= POINTS_AFTER_THINNING)
+            return;
         counter->bucket_us =
             counter->bucket_us > INT64_MAX / 2 ? INT64_MAX : 2 * counter->bucket_us;
+    }
 }
 
 void counter_add(struct counter *counter, int64_t time_us, double value)

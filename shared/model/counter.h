@@ -29,6 +29,8 @@ struct counter {
 /* Appends a point, no earlier than the last. A counter that grows too long is thinned to the lowest
  * and highest point in each bucket of time, so its size is bounded and every peak is kept. */
 void counter_add(struct counter *counter, int64_t time_us, double value);
+/* Leaves the lowest and the highest point in each bucket of time. */
+void counter_keep_extremes(struct counter *counter, int64_t bucket_us);
 /* The value that holds at that time; `otherwise` before the first point or for a NULL counter. */
 double counter_at(const struct counter *counter, int64_t time_us, double otherwise);
 /* The first of the highest points; NULL for an empty or NULL counter. */

@@ -12,6 +12,7 @@
 #include "shared/session/output.h"
 #include "shared/session/pruning.h"
 #include "shared/session/session.h"
+#include "shared/session/thinning.h"
 #include "shared/signal_safe/variables.h"
 #include "shared/time_traces/folding.h"
 #include "shared/tools/caches.h"
@@ -165,6 +166,7 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
         naming_name_programs(build);
         caches_mark(build);
         activity_add_counters(build, facts.interval_us);
+        thinning_apply(build, facts.interval_us);
         count_cost(&meter);
         if (!write_somewhere(request, &facts, build, &metered, trace_path, err))
             return FINISH_FAILED;

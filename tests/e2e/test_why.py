@@ -130,6 +130,16 @@ def test_an_output_that_is_never_written(box, tool):
     assert "ver.stamp is never written" in message
 
 
+@TOOLS
+def test_a_step_that_fails_after_an_edit_ran_for_that_edit(box, tool):
+    first_build(box, tool, [("a.o", "a.c", "grep a.c a.c && cp a.c a.o")])
+    box.write("a.c", "broken")
+    touch(box, "a.c")
+    failed = box.trace(tool, status=None)
+    assert causes(box, failed) == [("changed_input", "a.c", [])]
+    assert never_up_to_date(box, failed) == []
+
+
 def test_a_file_that_is_rewritten_each_time(box):
     first_build(box, "make", [("lib", "ver.h", "cp ver.h lib"), ("ver.h", "FORCE", "echo >ver.h"),
                               ("FORCE", "", "")])

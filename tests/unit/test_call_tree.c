@@ -207,7 +207,7 @@ TEST(the_page_keeps_only_the_largest_calls_and_functions)
     json_t *data =
         json_loads(strchr(strstr(text.data, "id=\"data\""), '{'), JSON_DISABLE_EOF_CHECK, NULL);
     json_t *flame = json_array_get(json_object_get(data, "flames"), 0);
-    json_t *calls = json_object_get(json_object_get(flame, "calls"), "rows");
+    json_t *calls = json_object_get(json_object_get(flame, "topDown"), "rows");
     CHECK_INT(json_array_size(calls), 20000);
     CHECK_INT(total_of(calls, 1), 30000 * 30001 / 2);
     CHECK_INT(total_of(calls, 2), 10003);

@@ -221,6 +221,8 @@ static void examine_rule(const struct recipes *recipes, struct recipe *recipe)
     const struct build *build = recipes->graph->build;
     const struct program *last =
         program_at(recipes, recipes->graph->steps.last_in_process[recipe->last_line]);
+    /* One that failed says nothing of what it does when it works. */
+    bool succeeded = last->ending == ENDING_EXIT && last->status == 0;
     struct recipe named = {.product = NO_FILE,
                            .missing = NO_FILE,
                            .oldest_ns = UNMEASURED,
@@ -230,12 +232,12 @@ static void examine_rule(const struct recipes *recipes, struct recipe *recipe)
         const struct file *file = &build->files.items[output.file];
 
         recipe->has_rule = true;
-        if (file->is_absent && last->ending == ENDING_EXIT && last->status == 0)
+        if (file->is_absent && succeeded)
             recipe->unmade = output.file;
         if (file->is_absent)
             continue;
         if (!file_is_new(build, recipe->last_line, file)) {
-            recipe->keeps_old = true;
+            recipe->keeps_old = succeeded;
             note_age(&named, file);
             continue;
         }

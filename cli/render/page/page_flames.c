@@ -31,7 +31,7 @@ static uint32_t add_amount(struct inverter *inverter, uint32_t parent, const cha
                                  (uint64_t)parent << 32 |
                                      numbering_of(&inverter->numbers_of_names, (uintptr_t)name));
 
-    if (node == inverter->result.calls.count)
+    if (node >= inverter->result.calls.count)
         *ARRAY_PUSH(&inverter->result.calls) = (struct call){.name = name, .caller = parent};
     inverter->result.calls.items[node].total += amount;
     return node;

@@ -73,7 +73,7 @@ function columnWidth(column, index) {
         ...shownTable.rows.slice(0, SAMPLED_ROWS).map(row => formatCell(row[index], column).length));
 
     if (column.type !== 'text')
-        return `max(${column.name === '#' ? '0px' : 'var(--number)'}, ${length * 0.85 + 1}ch)`;
+        return `max(${column.name === '#' ? '0px' : 'var(--number)'}, ${length * 0.9 + 1}ch)`;
     return `minmax(${Math.min(length + 1, WIDE_TEXT)}ch, ${Math.min(length, 100)}fr)`;
 }
 
