@@ -30,6 +30,7 @@ BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "counters": scale.counters,
     "history": history.accuracy,
     "history-scale": history.size,
+    "busy": builds.busy,
     "configure": builds.configure,
     "googletest": builds.googletest,
     "tinyconfig": builds.tinyconfig,

@@ -111,18 +111,19 @@ class Bench:
         return Cost(time.perf_counter() - wall_s, children_cpu_s() - cpu_s)
 
     def share_a_core(self, commands: Mapping[str, Command], rounds: int,
-                     warm_up: bool = True) -> dict[str, list[float]]:
+                     warm_up: bool = True,
+                     prepare: Callable[[Path], None] | None = None) -> dict[str, list[float]]:
         """Returns CPU seconds from rounds in which all commands run at once on one core.
 
         They take turns every few milliseconds, so even quick changes in the machine's speed reach
-        all alike. Each works in a folder of its own.
+        all alike. Each works in a folder of its own, which `prepare` gets before each round.
         """
         core = {max(os.sched_getaffinity(0))}
+        folders = {name: self.scratch / f"folder{number}" for number, name in enumerate(commands)}
 
         def start(name: str) -> subprocess.Popen[bytes]:
-            folder = self.scratch / f"folder{name}"
-            folder.mkdir(exist_ok=True)
-            return subprocess.Popen(commands[name], cwd=folder, env=self.environment,
+            return subprocess.Popen(commands[name], cwd=folders[name], env=self.environment,
+                                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                                     preexec_fn=lambda: os.sched_setaffinity(0, core))
 
         def finish(process: subprocess.Popen[bytes]) -> float:
@@ -132,6 +133,10 @@ class Bench:
             return children_cpu_s() - before_s
 
         def run_all() -> dict[str, float]:
+            for folder in folders.values():
+                folder.mkdir(exist_ok=True)
+                if prepare:
+                    prepare(folder)
             running = {name: start(name) for name in random.sample(list(commands), len(commands))}
             return {name: finish(process) for name, process in running.items()}
 

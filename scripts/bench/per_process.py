@@ -66,7 +66,7 @@ def variants(bench: Bench, reported_s: list[float]) -> dict[str, Callable[[], Co
 def run(bench: Bench) -> bool:
     print(f"Per process: {PROCESSES} spawns of /bin/true, writing the trace included")
     reported_s: list[float] = []
-    results = bench.interleave(variants(bench, reported_s), 21)
+    results = bench.interleave(variants(bench, reported_s), 41)
     table = Table(24, "", "wall us", "added CPU us".rjust(22), "wall ratio".rjust(22))
     worst = 0.0
     for name, costs in results.items():
@@ -77,4 +77,4 @@ def run(bench: Bench) -> bool:
                   *(() if name == BASELINE else (f"{added:.0f}", f"{ratio:.2f}")))
         worst = max(worst, ratio.median if name in TARGETED else 0)
     print(f"overhead_cpu_us says, per process: {estimate(s * 1e6 for s in reported_s):.0f}")
-    return verdict(worst, 1.25, "{} times the untraced time")
+    return verdict(worst, 1.2, "{} times the untraced time")

@@ -47,7 +47,7 @@ def nothing_to_do(bench: Bench) -> bool:
     print("proctrace-run around a ninja with nothing to do, in ms")
     (bench.scratch / "build.ninja").write_text("rule t\n  command = touch $out\nbuild a: t\n")
     cost = added_by_launcher(bench, 101, lambda prefix: bench.time((*prefix, "ninja")).wall_s * 1e3)
-    return verdict(cost.median, 5, "{} ms")
+    return verdict(cost.median, 3, "{} ms")
 
 
 def root_memory(bench: Bench) -> bool:

@@ -119,17 +119,10 @@ static const char *pid_path(char space[PID_PATH_CAPACITY], int32_t pid, const ch
 bool process_stat_read(int proc_fd, int32_t pid, struct process_stat *stat)
 {
     char space[PID_PATH_CAPACITY], text[STAT_CAPACITY];
-    int fd = openat(proc_fd, pid_path(space, pid, "stat"), O_RDONLY | O_CLOEXEC);
+    /* libc's openat would be the probe's, which looks at each file. */
+    size_t size = sys_read_file(proc_fd, pid_path(space, pid, "stat"), text, sizeof text);
 
-    if (fd < 0)
-        return false;
-
-    ssize_t size = read(fd, text, sizeof text - 1);
-    close(fd);
-    if (size <= 0)
-        return false;
-    text[size] = '\0';
-    return process_stat_parse(text, (size_t)size, stat);
+    return size > 0 && process_stat_parse(text, size, stat);
 }
 
 static void count_entry(void *context, int32_t id)

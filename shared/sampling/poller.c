@@ -24,6 +24,7 @@
 /* It is at work if it ran for this share of the time since the last round. */
 #define WORKING_SHARE 4
 #define YOUNG_FORK_NS (20 * NS_PER_MS)
+#define FDS_GAP_NS NS_PER_S
 /* How long an exec that was announced may take. */
 #define ALERT_NS (50 * NS_PER_MS)
 
@@ -319,8 +320,10 @@ static bool look_at(struct poller *poller, struct watched *watched, int64_t now_
     watched_update(watched, &stat, &poller->writer);
     if (watched->silent && !was_silent && watched->starts_others)
         poller->stirred_ns = now_ns;
-    if (is_sample)
+    if (is_sample && now_ns - watched->counted_fds_ns >= FDS_GAP_NS) {
         watched->fds = process_count_fds(poller->proc_fd, watched->pid);
+        watched->counted_fds_ns = now_ns;
+    }
     return true;
 }
 

@@ -27,7 +27,8 @@ struct watched {
     struct footprint footprint;
     bool is_unplaced; /* its footprint is new, and not yet in a family */
     int64_t rss_bytes;
-    int64_t fds;                  /* or UNMEASURED */
+    int64_t fds; /* or UNMEASURED */
+    int64_t counted_fds_ns;
     bool borrows_memory;          /* a vfork child shows its parent's as its own */
     int64_t cpu_ns, alive_ns;     /* by its CPU clock, and when that was last read */
     int64_t read_cpu_ns, read_ns; /* as of the last reading of /proc */
