@@ -140,6 +140,17 @@ def test_a_step_that_fails_after_an_edit_ran_for_that_edit(box, tool):
     assert never_up_to_date(box, failed) == []
 
 
+def test_a_rule_that_only_sets_up_the_first_build(box):
+    need("make")
+    objects = " ".join(f"{n}.o" for n in range(40))
+    box.write("settings", "old")
+    age(box, "settings", 100)
+    box.write("Makefile", f"all: {objects}\n%.o: ready\n\tcp ready $@\n"
+              "ready: $(if $(wildcard ready),,configure)\n\tcp settings ready\n"
+              "configure:\n\tcp Makefile settings\n")
+    assert never_up_to_date(box, box.trace("make", "-r")) == []
+
+
 def test_a_file_that_is_rewritten_each_time(box):
     first_build(box, "make", [("lib", "ver.h", "cp ver.h lib"), ("ver.h", "FORCE", "echo >ver.h"),
                               ("FORCE", "", "")])

@@ -312,12 +312,18 @@ static void look_at_command(struct finder *finder, uint32_t index)
         add_file_root(finder, index, REASON_REWRITTEN_INPUT, recipe->product);
 }
 
+/* Such a build also sets itself up, by rules that the next one will not reach. */
+static bool is_mostly_from_clean(const struct recipes *recipes)
+{
+    return !recipes_are_incremental(recipes) && recipes->producer_count > MOST_MISSING_OUTPUTS;
+}
+
 static void look_for_recurrence(struct finder *finder, uint32_t index)
 {
     const struct recipe *recipe = recipe_at(finder, index);
     uint32_t force = forcing_input(finder->causes, recipe);
 
-    if (finder->is_explained[index])
+    if (finder->is_explained[index] || is_mostly_from_clean(finder->recipes))
         return;
     if (recipe->scheduler == NO_PROGRAM) {
         look_at_command(finder, index);
