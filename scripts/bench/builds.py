@@ -44,7 +44,7 @@ def run(workload: Workload, cores: int, rounds: int, limit_percent: float, with_
     print(f"The estimate in the last trace (overhead_cpu_us): {reported:+.2f}%")
     if with_rivals:
         empty = bench.compile("empty_preload", "-shared", "-fPIC")
-        others = {"empty preload": ("env", f"LD_PRELOAD={empty}"), **rivals(bench)}
+        others = rivals(bench) | {"empty preload": ("env", f"LD_PRELOAD={empty}")}
         for name, words in others.items():
             print_added(compare({BASELINE: (), name: words}, 1), BASELINE)
     return verdict(added.median, limit_percent, "+{}%")

@@ -252,12 +252,13 @@ def test_splitting_keeps_every_span_and_fills_requests(box):
     whole = export(box, trace, "--processes")
     assert len(whole.lines) == 1
     size = len(whole.text)
+    longest = max(len(json.dumps(span.raw)) for span in whole.spans)
     for limit in size, size - 1, 20000, 4097, 4096:
         parts = export(box, trace, "--processes", "--max-bytes", limit)
         assert [span.raw for span in parts.spans] == [span.raw for span in whole.spans]
         assert all(span.resource == whole.build.resource for span in parts.spans)
         assert max(map(len, parts.lines)) <= limit and (len(parts.lines) == 1) == (limit == size)
-        assert all(len(line) > limit - 2500 for line in parts.lines[:-1])
+        assert all(len(line) > limit - longest for line in parts.lines[:-1])
     parts.assert_fits_schema()
 
 

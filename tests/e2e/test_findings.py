@@ -42,12 +42,13 @@ def make(box, rules, *flags, **options):
     return box.trace("make", *flags, **options)
 
 
-@pytest.mark.parametrize("name", ["healthy-busy", "healthy-waiting", "interrupted"])
+@pytest.mark.parametrize("name", ["healthy-busy", "healthy-waiting"])
 def test_a_healthy_build_gets_none(box, name):
     assert findings(box, recorded(name)) == []
 
 
 @pytest.mark.parametrize("name, kind, words", [
+    ("interrupted", "cancelled", ["SIGINT", "sleep 2.5"]),
     ("serial", "serial_phase", ["ran alone"]),
     ("configure", "serial_phase", ["config.cache"]),
     ("late", "late_long_step", ["sleep", "first"]),

@@ -101,7 +101,8 @@ def test_other_answers_say_the_same_in_every_format(box, arguments):
     text, markdown, for_scripts, page = in_every_format(box, *arguments)
     answer = json.loads(for_scripts)
     body = html.unescape(re.sub(r"<.*?>", " ", page.split("<body>")[1]))
-    assert words(plain(markdown)) == words(text) == words(body)
+    assert words(plain(markdown)) == words(text)
+    assert words(re.sub(r"(?m)^  \d+\. ", "", text)) == words(body)  # a browser numbers a list
     said = [*answer["caveats"], *answer.get("warnings", []),
             *(step["key"] for step in answer.get("slower", []))]
     assert said and all(sentence in text for sentence in said)

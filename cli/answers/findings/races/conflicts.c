@@ -14,11 +14,11 @@ struct readings {
 
 static bool has_several_writers(const struct uses *uses, const struct place *place)
 {
-    const struct use *writes = uses->writes.items + place->first_write;
+    const struct use *writes = uses->writes.items;
 
     for (uint32_t i = 1; i < place->write_count && !place->is_exempt; i++)
-        if (uses->recipe_of_program[writes[i].program] !=
-            uses->recipe_of_program[writes[0].program])
+        if (uses->recipe_of_program[writes[place->first_write + i].program] !=
+            uses->recipe_of_program[writes[place->first_write].program])
             return true;
     return false;
 }
