@@ -124,8 +124,10 @@ static void alert_sampler(void)
     bell_close(bell);
 }
 
-/* Only a program that has the probe would keep the file out of the user's folders. */
-static bool will_report(const struct launch *launch, const struct executable *executable)
+/* Only a program that has the probe would keep the file out of the user's folders. Inlined, its
+ * plan would take room on every exec's stack, which may be a signal's small one. */
+__attribute__((noinline)) static bool will_report(const struct launch *launch,
+                                                  const struct executable *executable)
 {
     struct child_env plan;
 

@@ -108,8 +108,13 @@ static void add_edge(struct row *row, const struct graph *graph, const struct ed
 }
 
 /* Print has room only for its number. */
-static void add_invocation(struct row *row, const struct report *report, uint16_t invocation)
+static void add_invocation(struct row *row, const struct report *report, uint32_t step)
 {
+    uint16_t invocation =
+        report->build->programs.items[report->graph.steps.items[step].first].invocation;
+
+    if (report->build->invocations.count < 2)
+        return;
     if (row->audience == FOR_PAGE)
         row_add(row, NULL, "invocation", value_text(report->invocation_titles[invocation]));
     else
@@ -125,8 +130,7 @@ static void add_step(struct row *row, struct report *report, uint32_t index)
     if (row->audience != FOR_SCRIPTS) {
         report_add_step_label(row_scratch(row), report, index);
         row_add(row, NULL, "step", value_text(buffer_text(&row->scratch)));
-        if (report->build->invocations.count > 1)
-            add_invocation(row, report, report->build->programs.items[step->first].invocation);
+        add_invocation(row, report, index);
         row->subject = (struct subject){SUBJECT_STEP, .index = index};
         return;
     }
@@ -255,6 +259,7 @@ static void fill_folded_steps(struct row *row, void *context, size_t index)
     }
     buffer_printf(row_scratch(row), "(%s short steps)", units_count((int64_t)(end - first)).text);
     row_add(row, NULL, "step", value_text(buffer_text(&row->scratch)));
+    add_invocation(row, folded->report, path[first].step);
     row_add(row, NULL, "start", value_instant(steps[path[first].step].start_us));
     row_add(row, NULL, "wall", value_duration(wall_us));
     row_add(row, NULL, "on path", value_duration(length_us));
