@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from harness.nightly import write_night
+from pages import SECOND, counter
 from support import LIBRARY, need, wait_for
 
 SOURCES = [f"s{n}" for n in range(3)]
@@ -102,3 +103,17 @@ def test_several_baselines_count_by_their_median(box):
         10, 11, 30]
     assert ["left_out" in run for run in answer["baseline_runs"]] == [False, False, True, False]
     diff(box, *olds, "4.json", "--fail-above=10", status=3)
+
+
+@pytest.mark.parametrize("busy_percent, flags, status", [(100, None, 0), (50, None, 3),
+                                                         (100, {"s0": "-O2"}, 3)])
+def test_only_a_busy_machine_excuses_steps_that_all_slowed(box, busy_percent, flags, status):
+    for name, seconds in ("old.json", 1), ("new.json", 1.2):
+        path = box.dir / name
+        write_night(path, 0, {f"s{n}": seconds for n in range(10)}, flags if seconds > 1 else None)
+        first, *events, summary = json.loads(path.read_text())
+        first["args"]["host:machine_cores"] = 2
+        summary["args"].update(files=True, reads=True)
+        load = [counter("cpu.user", "percent", at * SECOND, busy_percent) for at in range(13)]
+        path.write_text(json.dumps([first, *events, *load, summary]))
+    diff(box, "old.json", "new.json", "--fail-above=10", status=status)

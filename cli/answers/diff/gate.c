@@ -1,12 +1,16 @@
 #include "cli/answers/diff/gate.h"
 
 #include "cli/answers/diff/job.h"
+#include "cli/answers/report/curve.h"
+#include "shared/model/counter_names.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Of its CPU time, how much longer a build must have waited for cores to count as more crowded. */
 #define CROWDING 0.1
+/* Other work that kept this many cores busy counts too. */
+#define OTHERS_CORES 0.25
 
 static int compare_runs(const void *left, const void *right, void *context)
 {
@@ -65,18 +69,36 @@ static double share_waited(const struct diff_side *side)
     return (double)wait_us / (double)MAX_OF(side->totals.cpu_us, 1);
 }
 
-/* Cores share caches and units, so other work makes the same steps take more CPU time too. */
-static bool is_only_crowded(const struct diff *diff, enum metric metric, double ratio,
-                            double limit_percent)
+static double percent_of_machine(const struct build *build, const char *name)
 {
+    struct curve curve = {build_find_counter(build, name), build->end_us, .looks_back = true,
+                          .build = build};
+
+    return curve_exists(&curve) ? curve_mean(&curve) : 0;
+}
+
+static bool was_crowded(const struct diff *diff)
+{
+    const struct build *build = diff->new.build;
+    double busy_percent = percent_of_machine(build, COUNTER_CPU_USER) +
+                          percent_of_machine(build, COUNTER_CPU_SYSTEM) +
+                          percent_of_machine(build, COUNTER_CPU_STOLEN);
+    double own_cores =
+        (double)diff->new.totals.cpu_us / (double)MAX_OF(diff->new.totals.active_us, 1);
+
+    return share_waited(&diff->new) > share_waited(&diff->old) + CROWDING ||
+           busy_percent / 100 * (double)build->host.machine_cores > own_cores + OTHERS_CORES;
+}
+
+/* Cores share caches and units, so other work makes the same steps take more CPU time too. */
+static bool is_only_the_machine(const struct diff *diff, enum metric metric, double limit_percent)
+{
+    double ratio = (double)diff->new.totals.cpu_us / (double)MAX_OF(diff->old.totals.cpu_us, 1);
+
     return metric != METRIC_MEMORY && diff->unchanged == diff->new.steps.count &&
-           diff->unchanged == diff->old.steps.count &&share_waited(&diff->new) >
-                                  share_waited(&diff->old) + CROWDING &&
-           (metric == METRIC_WALL
-                ? (double)diff->new.totals.cpu_us / (double)MAX_OF(diff->old.totals.cpu_us, 1)
-                : ratio) /
-                   diff->drift <=
-               1 + limit_percent / 100;
+           diff->unchanged == diff->old.steps.count && diff->changes[CHANGE_SLOWER].count == 0 &&
+           ratio <= MAX_OF(diff->drift, 1) * diff->scatter_up *(1 + limit_percent / 100) &&
+           was_crowded(diff);
 }
 
 /* A new build that stopped early and is over the limit all the same has grown for sure. */
@@ -101,16 +123,16 @@ struct gate gate_judge(struct diff *diff, const struct baseline *baseline, doubl
         return gate;
     }
 
-    double ratio = (double)after / (double)before,
-           percent = 100 * (double)(after - before) / (double)before;
+    double percent = 100 * (double)(after - before) / (double)before;
     bool is_over = percent > limit_percent;
     if (diff->caveats.count > 0 && !(is_over && is_surely_lower_bound(diff))) {
         gate.reason = diff->caveats.items[0];
-    } else if (is_over && is_only_crowded(diff, baseline->metric, ratio, limit_percent)) {
-        gate.reason = pool_printf(
-            &diff->pool,
-            "%s rose by %.1f%%, but the same commands read the same inputs, on a busier machine",
-            title, percent);
+    } else if (is_over && is_only_the_machine(diff, baseline->metric, limit_percent)) {
+        gate.verdict = VERDICT_PASSED;
+        gate.reason = pool_printf(&diff->pool,
+                                  "%s rose by %.1f%%, but the same commands read the same inputs, "
+                                  "and all slowed alike on a busy machine",
+                                  title, percent);
     } else {
         gate.verdict = is_over ? VERDICT_EXCEEDED : VERDICT_PASSED;
         gate.reason = pool_printf(
