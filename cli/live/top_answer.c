@@ -45,7 +45,11 @@ static struct running_step describe_step(const struct view *view, const struct s
         if (program->ending == ENDING_UNFINISHED && program->point_count > 0)
             own.rss_bytes += program->points[program->point_count - 1].rss_bytes;
     }
-    own.blockage = own.idle_us >= LEAST_IDLE_US ? blockage_find(build, last) : NULL;
+    if (own.idle_us >= LEAST_IDLE_US) {
+        /* An idle build's journal gains nothing until something stirs. */
+        own.idle_us += view->wall_us - build->end_us;
+        own.blockage = blockage_find(build, last);
+    }
     return own;
 }
 

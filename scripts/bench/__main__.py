@@ -28,7 +28,7 @@ BENCHMARKS: dict[str, Callable[[Bench], bool]] = {
     "reads-scale": scale.reads,
     "reads-cost": profiling.file_use,
     "counters": scale.counters,
-    "history": history.accuracy,
+    "history-accuracy": history.accuracy,
     "history-scale": history.size,
     "busy": builds.busy,
     "configure": builds.configure,

@@ -62,7 +62,7 @@ def test_secrets_are_masked(box, start_hanging):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_hung_build_that_is_cancelled(box, start_hanging, number):
     running = start_hanging()
-    idle_step(box, 2.5)
+    wait_for(lambda: "used no CPU" in box.proctrace("report", status=None).stdout, "the stall")
     os.killpg(running.pid, number)
     running.wait(TIMEOUT_S)
     cancelled, stalled = json.loads(box.proctrace("report", "--format=json").stdout)["findings"][:2]
