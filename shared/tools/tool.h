@@ -46,6 +46,7 @@ enum tool_trait {
     TOOL_RUNS_SCRIPTS = 1 << 19,     /* each `sh -c` that it starts is a list of commands */
     TOOL_LABELS_JOBS = 1 << 20,      /* a child's label is the whole name of that child */
     TOOL_STANDS_IN = 1 << 21,        /* it only starts the real command, as a sandbox does */
+    TOOL_TAKES_SLOTS = 1 << 22,      /* it runs threads in whatever job slots are free */
 };
 
 /* The kind of work, which decides the advice. */

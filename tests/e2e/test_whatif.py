@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from events import metadata, run_of
 from support import recorded
 
 
@@ -116,3 +117,14 @@ def test_a_trace_without_steps_is_refused(box):
     events = box.trace("true").events
     path = box.write("counters.json", json.dumps([item for item in events if item["ph"] != "X"]))
     assert "no steps" in box.proctrace("whatif", path, status=1).stderr
+
+
+@pytest.mark.parametrize("compiler, reliable", [("rustc", False), ("cc", True)])
+def test_one_job_hides_the_threads_that_take_free_slots(box, compiler, reliable):
+    make = {**run_of("make", 0, 2_000_000), "args": {"id": 1, "argv": ["make", "-j1"]}}
+    first = run_of(compiler, 0, 1_000_000, id=2, parent=1, user_us=1_000_000, outputs=["/a"])
+    second = run_of(compiler, 1_000_000, 1_000_000, id=3, parent=1, user_us=1_000_000,
+                    inputs=["/a"], outputs=["/b"])
+    summary = {"name": "proctrace_summary", "ph": "M", "args": {"complete": True, "files": True}}
+    trace = box.write("t.json", json.dumps([metadata(), make, first, second, summary]))
+    assert whatif(box, trace, "--jobs", "2")["reliable"] == reliable

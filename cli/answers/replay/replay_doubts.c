@@ -4,12 +4,14 @@
 
 bool doubts_any(const struct doubts *doubts)
 {
-    return doubts->lacks_files || doubts->misses || doubts->gap != GAP_NONE;
+    return doubts->lacks_files || doubts->misses || doubts->held_back || doubts->gap != GAP_NONE;
 }
 
 void doubts_add(struct doubts *doubts, const struct doubts *more)
 {
     doubts->lacks_files |= more->lacks_files;
+    if (!doubts->held_back)
+        doubts->held_back = more->held_back;
     if (!doubts->misses) {
         doubts->misses = more->misses;
         doubts->waited_for_cores = more->waited_for_cores;
@@ -72,6 +74,13 @@ size_t doubts_explain(const struct doubts *doubts, struct pool *pool,
                          "without --no-files would settle it.";
     if (doubts->misses)
         texts[count++] = explain_miss(doubts, pool);
+    if (doubts->held_back)
+        texts[count++] =
+            pool_printf(pool,
+                        "Steps such as %s run more threads when job slots are free, which a build "
+                        "at -j1 does not show. So more jobs may be faster than predicted. A "
+                        "recording at -j2 or more would settle it.",
+                        doubts->held_back);
     if (doubts->gap != GAP_NONE)
         texts[count++] = explain_gap(doubts, pool);
     return count;

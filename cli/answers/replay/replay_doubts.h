@@ -18,6 +18,9 @@ struct doubts {
     bool misses;
     bool waited_for_cores; /* and that is why */
     int64_t replayed_us, recorded_us;
+    /* A step that had one job slot, and would have used more; or NULL. It lasts as `example` does.
+     */
+    const char *held_back;
     /* If what ran in order had to, the build takes `cautious_us` and not `predicted_us`. */
     enum gap gap;
     const char *example; /* the name of a step with that gap; it lasts as long as the replay */
@@ -26,7 +29,7 @@ struct doubts {
 };
 
 enum {
-    MAX_DOUBT_TEXTS = 3
+    MAX_DOUBT_TEXTS = 4
 };
 
 bool doubts_any(const struct doubts *doubts);

@@ -5,6 +5,7 @@
 #include "cli/answers/replay/replay_plan.h"
 #include "shared/base/heap.h"
 #include "shared/graph/schedulers.h"
+#include "shared/tools/naming.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -472,6 +473,28 @@ static void check_against_guesses(const struct replay_single *replay, struct rep
                                       : graph->steps.items[step].name;
 }
 
+/* Their threads matter if such steps are at least half of the predicted time on the critical path.
+ */
+static const char *find_held_back(const struct replay_single *replay,
+                                  const struct replay_options *options)
+{
+    const struct graph *graph = replay->graph;
+    const struct step *longest = NULL;
+    int64_t total_us = 0;
+
+    for (size_t i = 0; i < graph->path.count; i++) {
+        const struct step *step = &graph->steps.items[graph->path.items[i].step];
+
+        if (!program_has_trait(&graph->build->programs.items[step->main], TOOL_TAKES_SLOTS))
+            continue;
+        total_us += graph->path.items[i].length_us;
+        if (!longest || step->cpu_us > longest->cpu_us)
+            longest = step;
+    }
+    return longest && 2 * total_us >= replay_single_run(replay, options).wall_us ? longest->name
+                                                                                 : NULL;
+}
+
 struct doubts replay_single_doubts(const struct replay_single *replay,
                                    const struct replay_options *options, double core_share)
 {
@@ -480,6 +503,8 @@ struct doubts replay_single_doubts(const struct replay_single *replay,
     check_against_recording(replay, core_share, &doubts);
     if (!doubts.lacks_files && replay->plan.suspect.gap != GAP_NONE)
         check_against_guesses(replay, *options, &doubts);
+    if (replay->recorded.jobs == 1 && options->jobs > 1 && options->cores > 1)
+        doubts.held_back = find_held_back(replay, options);
     return doubts;
 }
 
