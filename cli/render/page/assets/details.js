@@ -86,9 +86,8 @@ function relationsOf({work, index}, first) {
     if (invocation >= 0) {
         const root = invocations.root[invocation];
 
-        facts.push(['Invocation', element('span', '',
-            linkTo(strings[invocations.title[invocation]], () => reveal(programs, root)),
-            `, ${formatInstant(work.start[index] - programs.start[root])} after its start`)]);
+        facts.push(['Invocation', linkTo(strings[invocations.title[invocation]], () => reveal(programs, root))],
+            ['Start in it', formatInstant(work.start[index] - programs.start[root])]);
     }
     if (gain !== undefined)
         facts.push(['Critical path', `up to ${formatDuration(gain)} to gain`]);
