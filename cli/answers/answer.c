@@ -66,16 +66,12 @@ void answer_add_plot(struct answer *answer, struct plot plot)
 void answer_add_words(struct answer *answer, enum block_type type, const char *format, ...)
 {
     va_list args;
-    char *text;
 
     va_start(args, format);
-    if (vasprintf(&text, format, args) < 0)
-        mem_exhausted();
+    const char *text = pool_vprintf(&answer->pool, format, args);
     va_end(args);
-    *ARRAY_PUSH(&answer->blocks) =
-        (struct block){type, type == BLOCK_PARAGRAPH ? FOR_PRINT | FOR_PAGE : FOR_PRINT,
-                       .text = pool_intern(&answer->pool, text)};
-    free(text);
+    *ARRAY_PUSH(&answer->blocks) = (struct block){
+        type, type == BLOCK_PARAGRAPH ? FOR_PRINT | FOR_PAGE : FOR_PRINT, .text = text};
 }
 
 void answer_free(struct answer *answer)

@@ -23,7 +23,7 @@ struct table {
     const size_t *picked; /* the `count` indexes that `fill` is given; NULL for 0, 1, 2... */
 };
 
-/* Reasons to trust an answer less. */
+/* A list of sentences: most often reasons to trust an answer less, but also its causes. */
 struct caveats {
     const char *key; /* in JSON, of a list of strings; or NULL */
     const char *const *texts;

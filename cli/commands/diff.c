@@ -2,6 +2,7 @@
 #include "cli/answers/diff/diff_answer.h"
 #include "cli/command.h"
 #include "cli/input/load.h"
+#include "cli/input/runs.h"
 #include "cli/output/destination.h"
 #include "cli/output/overwrite.h"
 #include "cli/support/message.h"
@@ -54,7 +55,7 @@ static bool parse_limit(const char *text, double *percent, struct error *err)
 static bool parse_metric(const char *text, enum metric *metric, struct error *err)
 {
     for (*metric = 0; *metric < METRIC_COUNT; ++*metric)
-        if (strcmp(text, metric_name(*metric)) == 0)
+        if (strcmp(text, metric_names[*metric].key) == 0)
             return true;
     return error_set(err, "--metric takes cpu, wall or memory, not '%s'", text);
 }
@@ -116,7 +117,7 @@ static int write_diff(struct request *request, struct diff *diff, struct baselin
 }
 
 /* One run that can be read is enough. `paths` is NULL for the default one. */
-static bool load_baseline(char *const *paths, struct build *builds, struct baseline *baseline,
+static bool load_baseline(const char *const *paths, struct build *builds, struct baseline *baseline,
                           struct pool *pool, struct error *err)
 {
     struct error fault = {""};
@@ -138,21 +139,25 @@ static int run_diff(const struct arguments *arguments, struct error *err)
 {
     struct request request = {.metric = METRIC_CPU};
     bool named = arguments->operand_count > 0;
-    size_t count = named ? (size_t)arguments->operand_count - 1 : 1;
+    struct runs olds = {0};
     int status = STATUS_FAILED;
 
     if (!parse_request(arguments, &request, err))
         return STATUS_USAGE;
+    for (int i = 0; i + 1 < arguments->operand_count; i++)
+        if (!runs_add_nested(&olds, arguments->operands[i]))
+            *ARRAY_PUSH(&olds.paths) = arguments->operands[i];
 
+    size_t count = named ? olds.paths.count : 1;
     struct build *builds = mem_alloc(count + 1, sizeof *builds); /* the new one is last */
     struct diff diff = {.new.build = &builds[count]};
     struct baseline baseline = {pool_alloc(&diff.pool, count, sizeof *baseline.runs), count,
                                 .metric = request.metric};
     for (size_t i = 0; i <= count; i++)
         build_init(&builds[i]);
-    if (load_baseline(named ? arguments->operands : NULL, builds, &baseline, &diff.pool, err) &&
-        load_build(named ? arguments->operands[count] : NULL, &builds[count], &diff.new.path,
-                   err)) {
+    if (load_baseline(olds.paths.items, builds, &baseline, &diff.pool, err) &&
+        load_build(named ? arguments->operands[arguments->operand_count - 1] : NULL, &builds[count],
+                   &diff.new.path, err)) {
         baseline_settle(&baseline, diff.new.build, &diff.pool);
         diff.old = (struct diff_side){baseline.middle->build, .path = baseline.middle->path};
         diff_make(&diff);
@@ -162,6 +167,7 @@ static int run_diff(const struct arguments *arguments, struct error *err)
     for (size_t i = 0; i <= count; i++)
         build_free(&builds[i]);
     free(builds);
+    runs_free(&olds);
     return status;
 }
 
@@ -172,7 +178,8 @@ const struct command command_diff = {
     .details =
         "Steps are matched even across checkouts, and changes within noise are left out. With "
         "--fail-above, a build never passes if it failed, is incomplete, or ran other commands.\n\n"
-        "OLD and NEW are traces, or folders of traces. Several OLDs are runs of one baseline, and "
+        "OLD and NEW are traces, or folders of traces. Several OLDs, or a folder of such folders, "
+        "are runs of one baseline, and "
         "count by their median. They default to proctrace.old.json and "
         "proctrace.json, else the two newest traces in PROCTRACE_DIR.",
     .examples = "proctrace diff\n"

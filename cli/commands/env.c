@@ -62,11 +62,11 @@ static bool make_shims_in(enum folder_choice choice, const struct build_tools *t
     if (!install_find_program(program, err) || !folder_prepare(choice, parent, err))
         return false;
 
-    uint64_t hash = hash_bytes(program, strlen(program));
+    uint64_t hash = hash_text(program);
     for (const struct build_tool *tool = tools->list.items;
          tool < tools->list.items + tools->list.count; tool++)
         if (tool->way == WAY_BY_PARENT)
-            hash = hash_mix(hash, hash_bytes(tool->name, strlen(tool->name)));
+            hash = hash_mix(hash, hash_text(tool->name));
     buffer_truncate(folder, 0);
     buffer_printf(folder, "%s/" SHIMS_FOLDER "%016" PRIx64, parent, hash);
     if (strchr(folder->data, ':'))

@@ -176,7 +176,7 @@ static int run_export(const struct arguments *arguments, struct error *err)
     build_init(&build);
 
     bool done =
-        load_build(arguments->operands[0], &build, &source, err) &&
+        load_all_runs(arguments->operands[0], &build, &source, err) &&
         overwrite_check(plan.destination.path, source, err) &&
         (plan.destination.format == FORMAT_COMPILE_COMMANDS ? export_commands(&build, &plan, err)
                                                             : export_build(&build, &plan, err));

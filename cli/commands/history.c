@@ -30,17 +30,25 @@ static bool read_runs(struct history *history, const struct runs *runs, const ch
 
     for (size_t i = 0; i < runs->paths.count; i++) {
         struct build build;
+        const char *path = runs->paths.items[i];
 
-        if (!overwrite_check(output, runs->paths.items[i], err))
-            return false;
         build_init(&build);
-        if (load_build(runs->paths.items[i], &build, NULL, &fault))
-            history_add(history, runs->paths.items[i], &build);
-        else
+
+        bool is_read = load_build(path, &build, NULL, &fault);
+        /* The last run's output may lie among the traces, and is fine to replace. */
+        bool is_output = !overwrite_check(output, path, err);
+        if (is_read && is_output) {
+            build_free(&build);
+            return false;
+        }
+        if (is_read)
+            history_add(history, path, &build);
+        else if (!is_output)
             *ARRAY_PUSH(&history->warnings) =
                 pool_printf(&history->pool, "skipped a build: %s", fault.message);
         build_free(&build);
     }
+    *err = (struct error){0};
     return history->builds.count > 0 || error_set(err, "%s", fault.message);
 }
 

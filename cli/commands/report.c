@@ -95,11 +95,16 @@ static int judge(const struct report *report, const char *kinds, struct error *e
             return STATUS_FOUND;
         }
     }
-    for (const char *const *kind = finding_kinds; *kind && !report->build->has_reads; kind++)
-        if (words_listed(*kind, kinds) && finding_needs_reads(*kind))
-            message_print(
-                "warning: the trace does not have the files that were read, so it cannot show %s",
-                *kind);
+    if (*kinds && (report->build->is_cut_short || report->build->omission)) {
+        error_format(err, "cannot judge --fail-on: a part of the build is missing");
+        return STATUS_FAILED;
+    }
+    for (const char *const *kind = finding_kinds; *kind; kind++) {
+        const char *why = findings_why_unexamined(report->build, *kind);
+
+        if (why && words_listed(*kind, kinds))
+            message_print("warning: %s, so it cannot show %s", why, *kind);
+    }
     return STATUS_OK;
 }
 

@@ -234,12 +234,14 @@ static int run_traced(struct run *run, struct error *err)
 static int run_command(const struct arguments *arguments, struct error *err)
 {
     struct run run = {.arguments = arguments};
+    bool is_disabled = variables_disable_tracing(environ);
 
-    if (!read_settings(&run, err))
+    /* The switch is for when something is wrong, so a bad setting must not stop the build then. */
+    if (!is_disabled && !read_settings(&run, err))
         return STATUS_RUN_USAGE;
     descriptors_reserve_standard();
     root_hold_signals(&run.signals);
-    if (variables_disable_tracing(environ) || !prepare(&run, err))
+    if (is_disabled || !prepare(&run, err))
         return run_untraced(&run, err);
     return run_traced(&run, err);
 }

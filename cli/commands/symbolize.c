@@ -50,7 +50,7 @@ static bool symbolize_loaded(struct symbolizer *symbolizer, struct build *build,
 /* The file may still be arriving, and what was written back would pass for the whole. */
 static bool was_read_whole(const struct build *build, const char *path, struct error *err)
 {
-    return !build->is_cut_short ||
+    return !build->file_ends_early ||
            error_set(err, "left the trace as it is: '%s' is cut short", path);
 }
 

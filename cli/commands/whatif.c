@@ -154,7 +154,7 @@ static bool write_touch(const struct build *build, const char *path, const char 
     if (!build->has_reads || build->programs.count == 0)
         return error_set(err,
                          "'%s' does not have every file that was read, which --touch needs: record "
-                         "the build again",
+                         "the build again, with files and below the journal's limit",
                          path);
 
     struct answer answer = {"proctrace whatif", .row_limit = SIZE_MAX};

@@ -38,6 +38,16 @@ void check_limits(const struct trials *trials, struct verdict *verdict)
     verdict_ok(verdict, "a process can start and open files");
 }
 
+static bool accepts_keep(const char *value, struct error *err)
+{
+    return settings_parse_keep(value, &(struct record_keep){0}, err);
+}
+
+static bool accepts_journal_limit(const char *value, struct error *err)
+{
+    return settings_parse_journal_limit(value, &(int64_t){0}, err);
+}
+
 static bool accepts_interval(const char *value, struct error *err)
 {
     int64_t interval_ns;
@@ -150,6 +160,8 @@ static const struct {
     {VARIABLE_HEAP_PROFILE, accepts_heap_period, HEALTH_BROKEN, MEND_VARIABLE},
     {VARIABLE_PROFILE_ONLY, accepts_programs, HEALTH_BROKEN, MEND_VARIABLE},
     {VARIABLE_PROFILE_DURATION, accepts_duration, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_JOURNAL_LIMIT, accepts_journal_limit, HEALTH_BROKEN, MEND_VARIABLE},
+    {VARIABLE_KEEP, accepts_keep, HEALTH_LIMITED, MEND_VARIABLE},
     {VARIABLE_NO_FILES, leaves_files_on, HEALTH_LIMITED, "unset PROCTRACE_NO_FILES"},
     {"PROCTRACE_DIR", is_absolute, HEALTH_LIMITED, "give it an absolute path"},
     {"PROCTRACE_ROOTS", has_only_names, HEALTH_LIMITED, MEND_VARIABLE},

@@ -60,7 +60,8 @@ void examine_machine(struct diagnosis *diagnosis)
 
     *diagnosis = (struct diagnosis){.can_trace = true};
     descriptors_reserve_standard();
-    umask(S_IRWXG | S_IRWXO);
+
+    mode_t users_mask = umask(S_IRWXG | S_IRWXO);
     child_hold_signals();
     trials_run(&trials);
     for (size_t i = 0; i < ARRAY_LEN(checks); i++) {
@@ -77,4 +78,5 @@ void examine_machine(struct diagnosis *diagnosis)
     }
     trials_free(&trials);
     child_release_signals();
+    umask(users_mask);
 }

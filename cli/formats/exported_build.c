@@ -112,7 +112,7 @@ static void list_programs(struct exported_build *exported)
 /* Users' histories hold these ids, so the recipe must not change. */
 static uint64_t identify(const struct build *build, const struct exported_invocation *invocation)
 {
-    uint64_t id = hash_bytes(invocation->own->host.name, strlen(invocation->own->host.name));
+    uint64_t id = hash_text(invocation->own->host.name);
 
     id = hash_mix(id, (uint64_t)(invocation->own->start_time_ns / NS_PER_US));
     id = hash_mix(id, (uint64_t)invocation->own->end_us);

@@ -30,8 +30,3 @@ bool file_series_remove(const char *folder, bool (*is_stale)(const char *name), 
     closedir(listing);
     return done;
 }
-
-char *file_series_path(const char *folder, const char *name)
-{
-    return mem_printf("%s%s%s", folder, path_has_suffix(folder, "/") ? "" : "/", name);
-}

@@ -8,5 +8,3 @@
 bool file_series_write(const char *path, const struct buffer *contents, struct error *err);
 /* Removes those of an earlier export, which would pass for part of this one. */
 bool file_series_remove(const char *folder, bool (*is_stale)(const char *name), struct error *err);
-/* Free it. */
-char *file_series_path(const char *folder, const char *name);

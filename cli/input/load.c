@@ -2,17 +2,16 @@
 
 #include "cli/input/default_trace.h"
 #include "cli/input/listing.h"
+#include "cli/input/runs.h"
 #include "cli/support/message.h"
 #include "cli/support/progress_line.h"
 #include "shared/assembly/assemble.h"
 #include "shared/base/path.h"
-#include "shared/graph/activity.h"
 #include "shared/merge/merge.h"
-#include "shared/secrets/secrets.h"
+#include "shared/session/completion.h"
 #include "shared/session/folder.h"
 #include "shared/session/recovery.h"
-#include "shared/tools/caches.h"
-#include "shared/tools/naming.h"
+#include "shared/signal_safe/chars.h"
 #include "shared/trace/reader.h"
 
 #include <fcntl.h>
@@ -24,6 +23,7 @@
 /* The journals of the builds that are running. */
 struct live_journals {
     ARRAY(const char *) journals;
+    const char *local;   /* the last of them whose trace is not going to another project; or NULL */
     struct build *build; /* to warn of other users' journals, or NULL if those do not matter */
     struct pool pool;
 };
@@ -32,6 +32,15 @@ static void note_omission(struct build *build, const char *format, const char *d
 {
     build_warn(build, format, detail);
     build->omission = build->warnings.items[build->warnings.count - 1];
+}
+
+static void note_running(struct live_journals *running, const char *journal, const char *output)
+{
+    char here[PATH_MAX];
+
+    *ARRAY_PUSH(&running->journals) = journal = pool_intern(&running->pool, journal);
+    if (!output || !path_make_absolute("", here) || chars_after(output, here))
+        running->local = journal;
 }
 
 static void report_recovery(void *context, enum recovery_outcome outcome, const char *journal,
@@ -44,7 +53,7 @@ static void report_recovery(void *context, enum recovery_outcome outcome, const 
     else if (outcome == RECOVERY_FAILED)
         message_print("%s", detail);
     else if (outcome == RECOVERY_LIVE)
-        *ARRAY_PUSH(&running->journals) = pool_intern(&running->pool, journal);
+        note_running(running, journal, detail);
     if (running->build && (outcome == RECOVERY_FOREIGN || outcome == RECOVERY_FAILED))
         note_omission(running->build,
                       outcome == RECOVERY_FOREIGN ? "left out '%s': it is another user's"
@@ -77,18 +86,15 @@ static bool read_journal(int fd, const char *path, const struct progress *progre
     struct journal_facts facts;
     bool assembled = assemble_build(fd, path, progress, build, &facts, err);
 
-    /* Otherwise its abrupt end would look like a kill. */
-    build->is_cut_short = recovery_build_is_live(fd);
+    if (assembled) {
+        /* Otherwise its abrupt end would look like a kill. */
+        build->is_cut_short = recovery_build_is_live(fd);
+        if (build->is_cut_short)
+            build_warn(build, "the build is still running, and is read as far as it has come");
+        completion_apply(&(struct completion){path, fd, environ, false}, &facts, build);
+    }
     close(fd);
-    if (!assembled)
-        return false;
-    if (build->is_cut_short)
-        build_warn(build, "the build is still running, and is read as far as it has come");
-    secrets_mask_build(build, environ);
-    naming_name_programs(build);
-    caches_mark(build);
-    activity_add_counters(build, facts.interval_us);
-    return true;
+    return assembled;
 }
 
 static bool is_journal(int fd, const char *path)
@@ -216,13 +222,12 @@ static bool load(const char *path, bool previous, struct build *build, const cha
     /* Recovery would remove the journal that was asked for. */
     const struct live_journals *running =
         path && path_has_suffix(path, JOURNAL_SUFFIX) ? NULL : recover_killed_builds();
-    const char *newer = running && !path && !previous && running->journals.count > 0
-                            ? running->journals.items[running->journals.count - 1]
-                            : NULL;
+    bool has_newer = running && !path && !previous && running->journals.count > 0;
+    const char *newer = has_newer ? running->local : NULL;
 
-    if (!path && !(path = default_trace_find(previous, &found, err)) && newer) {
+    if (!path && !(path = default_trace_find(previous, &found, err)) && has_newer) {
         *err = (struct error){0};
-        path = newer;
+        path = newer ? newer : running->journals.items[running->journals.count - 1];
     }
 
     bool loaded =
@@ -241,6 +246,21 @@ static bool load(const char *path, bool previous, struct build *build, const cha
 bool load_build(const char *path, struct build *build, const char **shown, struct error *err)
 {
     return load(path, false, build, shown, err);
+}
+
+bool load_all_runs(const char *path, struct build *build, const char **shown, struct error *err)
+{
+    struct runs runs = {0};
+    bool loaded;
+
+    if (path && runs_add_nested(&runs, path)) {
+        *shown = path;
+        loaded = load_merged(runs.paths.items, runs.paths.count, build, err);
+    } else {
+        loaded = load_build(path, build, shown, err);
+    }
+    runs_free(&runs);
+    return loaded;
 }
 
 bool load_previous_build(struct build *build, const char **shown, struct error *err)

@@ -10,6 +10,8 @@
  * about the input is added to the build's warnings. `*shown`, if wanted, is set to the path that
  * was read, in the build's pool. */
 bool load_build(const char *path, struct build *build, const char **shown, struct error *err);
+/* Likewise, but a folder that has only folders of traces gives all of those, merged. */
+bool load_all_runs(const char *path, struct build *build, const char **shown, struct error *err);
 /* Likewise for the trace before the default one: proctrace.old.json, else the second newest. */
 bool load_previous_build(struct build *build, const char **shown, struct error *err);
 /* Merges traces, journals and folders. A file that is named must be readable. A folder may hold no

@@ -1,7 +1,10 @@
 #include "cli/input/named_files.h"
 
+#include "shared/base/memory.h"
 #include "shared/base/path.h"
+#include "shared/signal_safe/chars.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -49,7 +52,18 @@ static bool find_by_end(const struct build *build, const char *name, const char 
                              path);
         *found = path;
     }
-    return *found || error_set(err, "there is no file '%s', here or in the trace", name);
+    return true;
+}
+
+/* Whether one of it and the working folder holds the other. */
+static bool is_near(const char *folder)
+{
+    char here[PATH_MAX], *there = path_join(folder ? folder : "", "");
+    bool near =
+        path_make_absolute("", here) && (chars_after(here, there) || chars_after(there, here));
+
+    free(there);
+    return near;
 }
 
 bool named_files_find(const struct build *build, const char *name, bool *is_named, size_t *count,
@@ -70,10 +84,13 @@ bool named_files_find(const struct build *build, const char *name, bool *is_name
     if (*count == 0)
         *count = mark_path(build, path.data, is_named);
     buffer_free(&path);
-    if (*count > 0 || exists)
+    /* A file that is here is not the build's only if the build was here too. */
+    if (*count > 0 || (exists && is_near(build->programs.items[0].cwd)))
         return true;
     if (!find_by_end(build, name, &by_end, err))
         return false;
+    if (!by_end)
+        return exists || error_set(err, "there is no file '%s', here or in the trace", name);
     *count = mark_path(build, by_end, is_named);
     return true;
 }

@@ -29,11 +29,11 @@ static void add_subfolders(struct runs *runs, const char *folder)
     int count = scandir(folder, &entries, is_visible, versionsort);
 
     for (int i = 0; i < count; i++) {
-        const char *path = pool_printf(&runs->pool, "%s%s%s", folder,
-                                       path_has_suffix(folder, "/") ? "" : "/", entries[i]->d_name);
+        char *path = path_join(folder, entries[i]->d_name);
 
         if (has_traces(path))
-            *ARRAY_PUSH(&runs->paths) = path;
+            *ARRAY_PUSH(&runs->paths) = pool_intern(&runs->pool, path);
+        free(path);
         free(entries[i]);
     }
     free((void *)entries);
@@ -49,6 +49,15 @@ static bool add_contents(struct runs *runs, const char *folder, struct error *er
     listing_free(&listing);
     add_subfolders(runs, folder);
     return listed;
+}
+
+bool runs_add_nested(struct runs *runs, const char *path)
+{
+    size_t before = runs->paths.count;
+
+    if (!has_traces(path))
+        add_subfolders(runs, path);
+    return runs->paths.count > before;
 }
 
 bool runs_find(struct runs *runs, char *const *paths, size_t count, struct error *err)

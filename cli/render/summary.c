@@ -147,8 +147,8 @@ static size_t put_notes(struct summary *summary)
 {
     size_t left = summary->report->findings.list.count + summary->report->build->warnings.count;
 
-    if (left == 0)
-        return 0;
+    if (left == 0 || summary->lines_left == 0)
+        return left;
     file_writer_add(summary->screen.out, "\n");
     summary->lines_left--;
     left -= put_findings(summary);

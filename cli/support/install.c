@@ -54,8 +54,7 @@ static bool link_in(enum folder_choice choice, const char *target, char link[PAT
         return false;
 
     size_t length = strlen(link);
-    snprintf(link + length, PATH_MAX - length, "/lib-%016" PRIx64,
-             hash_bytes(target, strlen(target)));
+    snprintf(link + length, PATH_MAX - length, "/lib-%016" PRIx64, hash_text(target));
     return (symlink(target, link) == 0 || errno == EEXIST) && realpath(link, found) &&
            strcmp(found, target) == 0;
 }

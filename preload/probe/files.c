@@ -72,7 +72,7 @@ static bool is_repeat(uint64_t id, unsigned use, const char *path)
 
     if (use != FILE_READ)
         key = hash_mix(key + __atomic_load_n(&write_round, __ATOMIC_RELAXED),
-                       path ? hash_bytes(path, strlen(path)) : 0);
+                       path ? hash_text(path) : 0);
     return repeats_check(key);
 }
 

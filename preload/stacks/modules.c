@@ -175,8 +175,7 @@ static uint64_t identify(const struct module *module)
     const unsigned char *id = (const unsigned char *)"";
     size_t id_size = find_build_id(&module->image, &id);
     const char *name = module->image.dlpi_name;
-    const uint64_t parts[] = {module->start, module->end, hash_bytes(name, strlen(name)),
-                              hash_bytes(id, id_size)};
+    const uint64_t parts[] = {module->start, module->end, hash_text(name), hash_bytes(id, id_size)};
 
     return hash_bytes(parts, sizeof parts);
 }

@@ -24,8 +24,8 @@ struct journal_facts {
 bool assemble_build(int fd, const char *path, const struct progress *progress, struct build *build,
                     struct journal_facts *facts, struct error *err);
 
-/* The same in steps, to follow a journal that is still growing: open, then feed and take snapshots
- * as often as needed, then finish or close. */
+/* The same in steps, to follow a journal that is still growing: open, then feed as often as needed,
+ * then finish or close. In between, running.h gives what still runs. */
 struct assembly;
 
 /* `fd` and `path` stay the caller's, and must last as long as the assembly. */
@@ -33,11 +33,6 @@ struct assembly *assemble_open(int fd, const char *path);
 /* Takes in the records that were added since the last call. One that is half written is left for
  * the next call. After a refusal, the assembly can only be closed. */
 bool assemble_feed(struct assembly *assembly, const struct progress *progress, struct error *err);
-/* Gives the build of the records so far, in which what still runs has ENDING_UNFINISHED. It takes
- * time in proportion to the build. Its texts and points stay the assembly's, so call build_free on
- * it before the assembly ends; further feeding does not disturb it. */
-void assemble_snapshot(const struct assembly *assembly, struct build *build,
-                       struct journal_facts *facts);
 /* Turns the assembly into the build, without a copy, and closes it. A half-written record is now
  * damage. */
 void assemble_finish(struct assembly *assembly, struct build *build, struct journal_facts *facts);

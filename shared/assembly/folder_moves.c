@@ -13,8 +13,7 @@ enum {
 void folder_moves_add(struct folder_moves *moves, const char *from, const char *to,
                       struct pool *pool)
 {
-    struct folder_move move = {hash_bytes(from, strlen(from)),
-                               pool_copy(pool, to, strnlen(to, PATH_MAX)),
+    struct folder_move move = {hash_text(from), pool_copy(pool, to, strnlen(to, PATH_MAX)),
                                (uint32_t)moves->list.count};
 
     *ARRAY_PUSH(&moves->list) = move;

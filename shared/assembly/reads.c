@@ -12,11 +12,6 @@ struct file_indexes {
     size_t count, capacity;
 };
 
-static uint64_t hash_path(const char *path)
-{
-    return hash_bytes(path, strlen(path));
-}
-
 static const char *tidy(struct assembly *assembly, const char *path)
 {
     path_resolve(&assembly->scratch, NULL, path);
@@ -52,7 +47,7 @@ static uint32_t file_read(struct assembly *assembly, const struct record_file *f
 
 static uint32_t file_missed(struct assembly *assembly, const char *path)
 {
-    uint64_t key = hash_path(path = tidy(assembly, path));
+    uint64_t key = hash_text(path = tidy(assembly, path));
     uint32_t file = map_get(&assembly->files.absent_by_path, key);
 
     if (file == NO_FILE) {
@@ -71,7 +66,7 @@ static struct read_batch *add_batch(struct assembly *assembly, uint32_t program,
 
     batch->program = program;
     batch->number = (uint32_t)tracking->batches.count - 1;
-    batch->files = source_set_pack(files, count, miss_count, &tracking->batch_pool);
+    batch->files = read_set_pack(files, count, miss_count, &tracking->batch_pool);
     return batch;
 }
 
@@ -149,14 +144,14 @@ void reads_note_displaced(struct assembly *assembly, const struct record_file *b
     if (body->use == 0)
         assembly->build->files.items[source].removed_us =
             assembly->build->start_time_ns / NS_PER_US + assembly->now_us;
-    map_put(&files->displaced_by_path, hash_path(path), source);
+    map_put(&files->displaced_by_path, hash_text(path), source);
 }
 
 uint32_t reads_find_displaced(const struct assembly *assembly, const char *path)
 {
     const struct map *displaced = &assembly->files.displaced_by_path;
 
-    return displaced->count > 0 ? map_get(displaced, hash_path(path)) : NO_FILE;
+    return displaced->count > 0 ? map_get(displaced, hash_text(path)) : NO_FILE;
 }
 
 /* Under musl, the probe does not learn the exit code. */
@@ -172,7 +167,7 @@ void reads_settle_misses(struct assembly *assembly)
     for (size_t i = 0; i < assembly->files.batches.count; i++) {
         const struct read_batch *batch = &assembly->files.batches.items[i];
 
-        for (struct file_cursor miss = source_set_misses(batch->files);
+        for (struct file_cursor miss = read_set_misses(batch->files);
              keeps_misses(assembly, batch) && file_cursor_next(&miss);)
             assembly->files.users.items[miss.file].is_wanted = true;
     }
@@ -207,13 +202,13 @@ static void store_rule(struct build *build, const struct read_batch *batch, cons
     uint32_t output_count = 0;
 
     files->count = 0;
-    for (struct file_cursor each = source_set_all(batch->files); file_cursor_next(&each);) {
+    for (struct file_cursor each = read_set_all(batch->files); file_cursor_next(&each);) {
         if (places[each.file] == NO_FILE)
             continue;
         *ARRAY_PUSH(files) = places[each.file];
         output_count += each.left < batch->files.miss_count;
     }
-    build_add_rule(build, &build->programs.items[batch->program].sources, files->items,
+    build_add_rule(build, &build->programs.items[batch->program].reads, files->items,
                    (uint32_t)files->count - output_count, output_count);
 }
 
@@ -231,14 +226,14 @@ void reads_store(struct assembly *assembly, const uint32_t *places)
 
         for (; end < count && batches[end].program == program; end++)
             if (!batches[end].is_rule)
-                gather(&files, source_set_reads(batches[end].files), program, places, last_users);
+                gather(&files, read_set_reads(batches[end].files), program, places, last_users);
 
         uint32_t read_count = (uint32_t)files.count;
         for (size_t i = first; i < end; i++)
             if (keeps_misses(assembly, &batches[i]))
-                gather(&files, source_set_misses(batches[i].files), program, places, last_users);
+                gather(&files, read_set_misses(batches[i].files), program, places, last_users);
         if (files.count > 0)
-            build->programs.items[program].sources =
+            build->programs.items[program].reads =
                 build_add_reads(build, files.items, read_count, (uint32_t)files.count - read_count);
         for (size_t i = first; i < end; i++)
             if (batches[i].is_rule)

@@ -124,7 +124,7 @@ static void add_program(struct build *build, const struct assembly *assembly, st
     program.parent = build->programs.count == 0 ? NO_PROGRAM : parent == MAP_ABSENT ? 0 : parent;
     program.forked &= build->programs.count > 0;
     program.access_count = 0;
-    program.sources = NO_SOURCES;
+    program.reads = NO_READS;
     if (program.forked) {
         program.exe = build->programs.items[program.parent].exe;
         program.argv = build->programs.items[program.parent].argv;

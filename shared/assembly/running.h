@@ -1,4 +1,4 @@
-/* running: what still runs in a journal that is being followed. Unlike a snapshot, it is cheap in a
+/* running: what still runs in a journal that is being followed. It is cheap in a
  * build of any size. */
 #pragma once
 

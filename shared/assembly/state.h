@@ -96,7 +96,7 @@ struct file_users {
 struct read_batch {
     uint32_t program;
     uint32_t number; /* how many came before it */
-    struct source_set files;
+    struct read_set files;
     bool is_rule;
 };
 
@@ -113,7 +113,6 @@ struct file_tracking {
     struct folder_moves moves;
 };
 
-/* Whatever assemble_finish changes or frees must be copied in snapshot.c. */
 struct assembly {
     struct journal_reader reader;
     const char *path;

@@ -22,11 +22,6 @@ static uint32_t take_child(struct account *parent, size_t index)
     return process;
 }
 
-static uint64_t hash_text(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}
-
 void unpaired_note_shell(struct assembly *assembly, uint32_t process,
                          const struct command_text *command)
 {

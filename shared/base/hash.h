@@ -4,6 +4,7 @@
 
 #include "shared/base/common.h"
 
+/* `hash` is 0 or an earlier result: two small numbers would collide with many others. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
@@ -23,4 +24,9 @@ static inline uint64_t hash_bytes(const void *bytes, size_t size)
     for (word = 0; size > 0; size--)
         word = word << 8 | next[size - 1];
     return hash_mix(hash_mix(hash, word), 0);
+}
+
+static inline uint64_t hash_text(const char *text)
+{
+    return hash_bytes(text, __builtin_strlen(text));
 }

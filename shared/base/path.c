@@ -115,3 +115,8 @@ bool path_make_folder(const char *folder, struct error *err)
     free(inside);
     return made;
 }
+
+char *path_join(const char *folder, const char *name)
+{
+    return mem_printf("%s%s%s", folder, path_has_suffix(folder, "/") ? "" : "/", name);
+}

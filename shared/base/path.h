@@ -9,6 +9,8 @@
 /* What follows the last slash. */
 const char *path_base(const char *path);
 bool path_has_suffix(const char *path, const char *suffix);
+/* With one slash between them. Free it. */
+char *path_join(const char *folder, const char *name);
 /* It follows links. */
 bool path_is_folder(const char *path);
 /* Replaces `out` with `path` joined to `folder` (if relative and `folder` is not NULL), without

@@ -56,18 +56,26 @@ char *pool_copy(struct pool *pool, const void *bytes, size_t size)
     return copy;
 }
 
+char *pool_vprintf(struct pool *pool, const char *format, va_list args)
+{
+    va_list again;
+
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+
+    size_t size = (size_t)MAX_OF(length, 0) + 1;
+    char *text = take(pool, size, 1);
+    vsnprintf(text, size, format, args);
+    return text;
+}
+
 char *pool_printf(struct pool *pool, const char *format, ...)
 {
     va_list args;
 
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
-    va_end(args);
-
-    size_t size = (size_t)MAX_OF(length, 0) + 1;
-    char *text = take(pool, size, 1);
-    va_start(args, format);
-    vsnprintf(text, size, format, args);
+    char *text = pool_vprintf(pool, format, args);
     va_end(args);
     return text;
 }

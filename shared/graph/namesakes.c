@@ -83,7 +83,7 @@ static size_t count_different(const struct namesake *group, size_t count, int pa
     for (size_t i = 0; i < count; i++) {
         const char *shown = last_parts(group[i].text, parts);
 
-        map_put(&seen, hash_bytes(shown, strlen(shown)), 0);
+        map_put(&seen, hash_text(shown), 0);
     }
 
     size_t different = seen.count;
@@ -270,7 +270,7 @@ static size_t find_namesakes(struct teller *teller, struct namesake *namesakes)
         if (is_check[steps->items[i].first])
             continue;
 
-        uint64_t hash = hash_mix(hash_bytes(name, strlen(name)), invocation);
+        uint64_t hash = hash_mix(hash_text(name), invocation);
         uint32_t first = map_get(&first_with_name, hash);
         map_put(&first_with_name, hash, first == MAP_ABSENT ? i : (uint32_t)steps->count);
         if (first == MAP_ABSENT)

@@ -6,13 +6,6 @@
 
 #include <stdlib.h>
 
-const char *order_target_name(const struct graph *graph, uint32_t child)
-{
-    uint32_t target = map_get(&graph->target_by_program, child);
-
-    return target == MAP_ABSENT ? NULL : graph->build->declared.targets.items[target].name;
-}
-
 static void reach(struct order_search *search, uint32_t target)
 {
     search->visits++;
@@ -78,8 +71,8 @@ static enum order_kind declared_order(struct order_search *search, const struct 
         return ORDER_FIXED;
     /* A graph without names, like cargo's, is worked out by us and was written by nobody. */
     if (scheduler_graph_state(graph, order->scheduler) != GRAPH_DECLARED ||
-        !order_target_name(graph, order->branches[0]) ||
-        !order_target_name(graph, order->branches[1]))
+        !scheduler_target_name(graph, order->branches[0]) ||
+        !scheduler_target_name(graph, order->branches[1]))
         return ORDER_UNKNOWN;
     return is_kept_serial(graph, order->scheduler) ? ORDER_FIXED : ORDER_NONE_DECLARED;
 }

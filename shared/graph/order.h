@@ -39,5 +39,3 @@ struct order_search {
 
 struct order order_between(struct order_search *search, uint32_t one, uint32_t other);
 void order_search_free(struct order_search *search);
-/* The build tool's word for the target that its child made; NULL if there is none. */
-const char *order_target_name(const struct graph *graph, uint32_t child);

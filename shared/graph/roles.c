@@ -1,6 +1,7 @@
 #include "shared/graph/roles.h"
 
 #include "shared/tools/naming.h"
+#include "shared/tools/project_files.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ enum mark {
 };
 
 struct finder {
+    const struct build *build;
     const struct program *programs;
     uint32_t count;
     const struct servers *servers;
@@ -118,6 +120,11 @@ static bool assign_scheduler(struct finder *finder, uint32_t index, const struct
     if (above == ROLE_PART && naming_is_scheduler(program) &&
         tool_compiles_or_links(tool_of_program(&finder->programs[program->parent]).tool))
         return false;
+    /* A project's own test may well be called `stack`. */
+    if (!is_root && !has_children && program->exe && naming_is_scheduler(program) &&
+        !tool_has(call, TOOL_OBEYS_JOBS) && !drives &&
+        project_file_is_own(finder->build, index, program->exe))
+        return false;
     if (drives) {
         begin(finder, index, role_in_driver(program));
     } else if (is_root || (program->in_place && above == ROLE_SCHEDULER && has_children)) {
@@ -196,6 +203,7 @@ static void assign(struct finder *finder, uint32_t index)
 void roles_assign(const struct build *build, const struct servers *servers, struct steps *steps)
 {
     struct finder finder = {
+        .build = build,
         .programs = build->programs.items,
         .count = (uint32_t)build->programs.count,
         .servers = servers,

@@ -39,3 +39,10 @@ uint32_t scheduler_pool_of(const struct graph *graph, uint32_t child)
 
     return target == MAP_ABSENT ? NO_JOB_POOL : graph->build->declared.targets.items[target].pool;
 }
+
+const char *scheduler_target_name(const struct graph *graph, uint32_t child)
+{
+    uint32_t target = map_get(&graph->target_by_program, child);
+
+    return target == MAP_ABSENT ? NULL : graph->build->declared.targets.items[target].name;
+}

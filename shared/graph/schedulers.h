@@ -16,3 +16,5 @@ enum graph_state scheduler_graph_state(const struct graph *graph, uint32_t sched
 /* The index in the build's `declared.pools` of the pool that a child ran in, or NO_JOB_POOL. For a
  * step, pass its `first`. No two schedulers share a pool. */
 uint32_t scheduler_pool_of(const struct graph *graph, uint32_t child);
+/* The build tool's word for the target that its child made; NULL if there is none. */
+const char *scheduler_target_name(const struct graph *graph, uint32_t child);

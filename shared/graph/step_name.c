@@ -256,8 +256,8 @@ static enum title ask_toolchain(struct buffer *out, const struct namer *namer,
                                 const char *product)
 {
     const struct program *programs = namer->build->programs.items;
-    struct job job = {&programs[step->command], tool_of_program(&programs[step->command]),
-                      .product = product};
+    struct untitled_step job = {&programs[step->command], tool_of_program(&programs[step->command]),
+                                .product = product};
     struct buffer name = {0};
 
     if (job.call.tool->style == STYLE_WRAPPER) {

@@ -24,7 +24,7 @@ void invocation_view_open(struct invocation_view *view, const struct build *buil
     *view = (struct invocation_view){.build = source->own};
     view->build.files = build->files;
     view->build.accesses = build->accesses;
-    view->build.source_sets = build->source_sets;
+    view->build.read_sets = build->read_sets;
     view->origins = pool_alloc(&view->pool, source->program_count, sizeof *view->origins);
 
     struct map index_by_origin = {0};

@@ -43,9 +43,9 @@ static void copy_program(struct build *merged, struct program program, const str
     *ARRAY_PUSH(&merged->programs) = program;
 }
 
-static void mark_set(uint32_t *owners, struct source_set set, uint32_t owner)
+static void mark_set(uint32_t *owners, struct read_set set, uint32_t owner)
 {
-    for (struct file_cursor each = source_set_all(set); file_cursor_next(&each);)
+    for (struct file_cursor each = read_set_all(set); file_cursor_next(&each);)
         owners[each.file] = owner;
 }
 
@@ -72,11 +72,11 @@ static uint32_t *find_owners(const struct build *input, const struct move *moves
 }
 
 /* The caller frees it. */
-static uint32_t *move_set(struct source_set set, const uint32_t *places)
+static uint32_t *move_set(struct read_set set, const uint32_t *places)
 {
     uint32_t *files = mem_alloc(set.count + set.miss_count, sizeof *files), *next = files;
 
-    for (struct file_cursor each = source_set_all(set); file_cursor_next(&each);)
+    for (struct file_cursor each = read_set_all(set); file_cursor_next(&each);)
         *next++ = places[each.file];
     return files;
 }
@@ -119,15 +119,15 @@ static void copy_accesses(struct build *merged, const struct build *input,
 static void copy_sources(struct build *merged, const struct build *input,
                          const struct program *program, const uint32_t *file_places)
 {
-    if (program->sources == NO_SOURCES)
+    if (program->reads == NO_READS)
         return;
 
-    struct source_set reads = program_reads(input, program), rule = program_rule(input, program);
-    uint32_t *sources = &merged->programs.items[merged->programs.count - 1].sources;
+    struct read_set reads = program_reads(input, program), rule = program_rule(input, program);
+    uint32_t *sources = &merged->programs.items[merged->programs.count - 1].reads;
     uint32_t *read_files = move_set(reads, file_places), *rule_files = move_set(rule, file_places);
 
     *sources = build_add_reads(merged, read_files, reads.count, reads.miss_count);
-    if (reads.rule != NO_SOURCES)
+    if (reads.rule != NO_READS)
         build_add_rule(merged, sources, rule_files, rule.count, rule.miss_count);
     free(read_files);
     free(rule_files);

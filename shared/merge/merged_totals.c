@@ -95,7 +95,7 @@ static void settle_outcome(struct build *build)
     build->ending = ENDING_UNKNOWN;
     build->status = 0;
     build->overhead_cpu_us = UNMEASURED;
-    build->complete = true;
+    build->complete = build->has_reads = true;
     for (size_t i = 0; i < build->invocations.count; i++) {
         const struct invocation *invocation = &build->invocations.items[i];
         const struct build *own = &invocation->own;
@@ -113,9 +113,11 @@ static void settle_outcome(struct build *build)
         }
         build->complete &= own->complete;
         build->has_files |= own->has_files;
-        build->has_reads |= own->has_reads;
+        build->has_reads &= own->has_reads || invocation->program_count == 0;
+        build->is_cut_short |= own->is_cut_short;
         build->end_us = MAX_OF(build->end_us, invocation_end_us(invocation));
     }
+    build->has_reads &= build->has_files;
     build->cpu_attributed = kernel_us > 0 ? attributed_us / kernel_us : -1;
 }
 

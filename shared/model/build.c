@@ -24,7 +24,7 @@ static void free_members(struct build *build)
     free(build->programs.items);
     free(build->files.items);
     free(build->accesses.items);
-    free(build->source_sets.items);
+    free(build->read_sets.items);
     declared_free(&build->declared);
     free(build->unknown.events.items);
     free(build->unknown.slices.items);
@@ -118,18 +118,17 @@ uint32_t build_add_reads(struct build *build, const uint32_t *files, uint32_t co
 {
     for (uint32_t i = 0; i < miss_count; i++)
         build->files.items[files[count + i]].is_absent = true;
-    *ARRAY_PUSH(&build->source_sets) = source_set_pack(files, count, miss_count, &build->pool);
-    return (uint32_t)build->source_sets.count - 1;
+    *ARRAY_PUSH(&build->read_sets) = read_set_pack(files, count, miss_count, &build->pool);
+    return (uint32_t)build->read_sets.count - 1;
 }
 
-void build_add_rule(struct build *build, uint32_t *sources, const uint32_t *files,
+void build_add_rule(struct build *build, uint32_t *reads, const uint32_t *files,
                     uint32_t input_count, uint32_t output_count)
 {
-    if (*sources == NO_SOURCES)
-        *sources = build_add_sources(build, NULL, 0);
-    build->source_sets.items[*sources].rule = (uint32_t)build->source_sets.count;
-    *ARRAY_PUSH(&build->source_sets) =
-        source_set_pack(files, input_count, output_count, &build->pool);
+    if (*reads == NO_READS)
+        *reads = build_add_sources(build, NULL, 0);
+    build->read_sets.items[*reads].rule = (uint32_t)build->read_sets.count;
+    *ARRAY_PUSH(&build->read_sets) = read_set_pack(files, input_count, output_count, &build->pool);
 }
 
 uint32_t build_add_sources(struct build *build, const uint32_t *files, uint32_t count)
@@ -211,71 +210,15 @@ uint32_t build_host_of(const struct build *build, uint32_t program)
                : 0;
 }
 
-struct program program_blank(void)
+struct read_set program_reads(const struct build *build, const struct program *program)
 {
-    struct program program = {
-        .name = "",
-        .argv = "",
-        .sources = NO_SOURCES,
-        .unknown_keys = NO_UNKNOWN_KEYS,
-        .parent = NO_PROGRAM,
-    };
-
-    FOR_EACH_MEASURE (measure)
-        *measure_field(measure, &program) = UNMEASURED;
-    return program;
+    return program->reads == NO_READS ? (struct read_set){.rule = NO_READS}
+                                      : build->read_sets.items[program->reads];
 }
 
-struct source_set program_reads(const struct build *build, const struct program *program)
-{
-    return program->sources == NO_SOURCES ? (struct source_set){.rule = NO_SOURCES}
-                                          : build->source_sets.items[program->sources];
-}
-
-struct source_set program_rule(const struct build *build, const struct program *program)
+struct read_set program_rule(const struct build *build, const struct program *program)
 {
     uint32_t rule = program_reads(build, program).rule;
 
-    return rule == NO_SOURCES ? (struct source_set){0} : build->source_sets.items[rule];
-}
-
-uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files)
-{
-    uint32_t count = 0;
-
-    FOR_EACH_READ (read, build, program)
-        files[count++] = read.file;
-    return count;
-}
-
-int64_t program_cpu_us(const struct program *program)
-{
-    return MAX_OF(program->user_us, 0) + MAX_OF(program->system_us, 0);
-}
-
-void program_shift(struct program *program, int64_t shift_us, struct pool *pool)
-{
-    struct usage_point *points = pool_alloc(pool, program->point_count, sizeof *points);
-
-    for (size_t i = 0; i < program->point_count; i++) {
-        points[i] = program->points[i];
-        points[i].time_us = MAX_OF(points[i].time_us + shift_us, 0);
-    }
-    program->points = points;
-    program->start_us += shift_us;
-    program->end_us += shift_us;
-}
-
-const char *program_next_arg(const char *arg)
-{
-    return arg + strlen(arg) + 1;
-}
-
-size_t program_argv_size(const struct program *program)
-{
-    const char *arg = program->argv;
-
-    for (uint32_t i = 0; i < program->argc; i++)
-        arg = program_next_arg(arg);
-    return (size_t)(arg - program->argv);
+    return rule == NO_READS ? (struct read_set){0} : build->read_sets.items[rule];
 }

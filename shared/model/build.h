@@ -37,7 +37,7 @@ struct build {
     uint32_t host_count;                  /* of the invocations */
     ARRAY(struct file) files;
     ARRAY(struct access) accesses; /* each program's together, in order of time */
-    ARRAY(struct source_set) source_sets;
+    ARRAY(struct read_set) read_sets;
     struct declared declared;
     ARRAY(struct counter) counters;
     struct unknown unknown;
@@ -47,9 +47,10 @@ struct build {
     enum ending ending; /* of the root process: exit, signal or unknown */
     int status;
     bool has_files;        /* file use was recorded */
-    bool has_reads;        /* with every read, miss and replaced file, which older traces lack */
+    bool has_reads;        /* with every read, miss and replaced file, in each invocation */
     bool complete;         /* the end of the build was seen */
-    bool is_cut_short;     /* its file ends early, or is still growing; never written */
+    bool is_cut_short;     /* its end is missing as its file ends early or still grows */
+    bool file_ends_early;  /* the one that it was just read from; never written */
     const char *omission;  /* why a trace of its folder was left out, or NULL; never written */
     double cpu_attributed; /* 0 to 1; negative if unmeasured */
     int64_t overhead_cpu_us;
@@ -81,15 +82,15 @@ void build_parse_metadata(struct build *build, const char *list);
 uint32_t build_add_file(struct build *build, const char *path);
 /* A program's accesses must be added one after the other. */
 void build_add_access(struct build *build, struct program *program, struct access access);
-/* Adds a set for a program's `sources`, and returns its index. `files` has `count` reads and then
+/* Adds a set for a program's `reads`, and returns its index. `files` has `count` reads and then
  * the misses, which become absent files. */
 uint32_t build_add_reads(struct build *build, const uint32_t *files, uint32_t count,
                          uint32_t miss_count);
 /* The same without misses. */
 uint32_t build_add_sources(struct build *build, const uint32_t *files, uint32_t count);
-/* Adds the files of a rule to a program's `sources`, which may be NO_SOURCES: `input_count` inputs
+/* Adds the files of a rule to a program's `reads`, which may be NO_READS: `input_count` inputs
  * and then the outputs. */
-void build_add_rule(struct build *build, uint32_t *sources, const uint32_t *files,
+void build_add_rule(struct build *build, uint32_t *reads, const uint32_t *files,
                     uint32_t input_count, uint32_t output_count);
 /* NULL if there is none. */
 const struct counter *build_find_counter(const struct build *build, const char *name);
@@ -114,17 +115,17 @@ uint32_t build_host_of(const struct build *build, uint32_t program);
                              *name##_end = name ? name + (program)->access_count : NULL; \
          name != name##_end; name++)
 /* In these, `name.file` is the file. */
-#define FOR_EACH_READ(name, build, program)                                         \
-    for (struct file_cursor name = source_set_reads(program_reads(build, program)); \
+#define FOR_EACH_READ(name, build, program)                                       \
+    for (struct file_cursor name = read_set_reads(program_reads(build, program)); \
          file_cursor_next(&name);)
-#define FOR_EACH_MISS(name, build, program)                                          \
-    for (struct file_cursor name = source_set_misses(program_reads(build, program)); \
+#define FOR_EACH_MISS(name, build, program)                                        \
+    for (struct file_cursor name = read_set_misses(program_reads(build, program)); \
          file_cursor_next(&name);)
-#define FOR_EACH_RULE_INPUT(name, build, program)                                  \
-    for (struct file_cursor name = source_set_reads(program_rule(build, program)); \
+#define FOR_EACH_RULE_INPUT(name, build, program)                                \
+    for (struct file_cursor name = read_set_reads(program_rule(build, program)); \
          file_cursor_next(&name);)
-#define FOR_EACH_RULE_OUTPUT(name, build, program)                                  \
-    for (struct file_cursor name = source_set_misses(program_rule(build, program)); \
+#define FOR_EACH_RULE_OUTPUT(name, build, program)                                \
+    for (struct file_cursor name = read_set_misses(program_rule(build, program)); \
          file_cursor_next(&name);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -134,17 +135,6 @@ static inline const struct access *build_first_access(const struct build *build,
     return program->access_count > 0 ? build->accesses.items + program->first_access : NULL;
 }
 
-/* A program with no parent and nothing measured. */
-struct program program_blank(void);
 /* Each gives an empty set if it has none. */
-struct source_set program_reads(const struct build *build, const struct program *program);
-struct source_set program_rule(const struct build *build, const struct program *program);
-/* Fills `files`, which must have room for them all, and returns how many there are. */
-uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files);
-/* User plus system time; 0 if unmeasured. */
-int64_t program_cpu_us(const struct program *program);
-/* Moves it in time. Its usage points become a copy in `pool`. */
-void program_shift(struct program *program, int64_t shift_us, struct pool *pool);
-const char *program_next_arg(const char *arg);
-/* The bytes of `argv`, with every NUL. */
-size_t program_argv_size(const struct program *program);
+struct read_set program_reads(const struct build *build, const struct program *program);
+struct read_set program_rule(const struct build *build, const struct program *program);

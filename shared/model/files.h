@@ -49,10 +49,10 @@ struct access {
 /* Every file that a program read, sources and outputs alike, once each and in the order of first
  * reading. Then, if it failed, its misses: the absent files that it looked for last, in order.
  * There may be thousands for each compile, so each takes only a byte or two. */
-struct source_set {
+struct read_set {
     const uint8_t *steps, *end; /* from one file's index to the next; see varint.h */
     uint32_t count, miss_count;
-    /* For a child of make or ninja: the index of a second set, or NO_SOURCES. That has the inputs
+    /* For a child of make or ninja: the index of a second set, or NO_READS. That has the inputs
      * that its rule lists, less those that only order it, and in place of misses the rule's outputs
      * as it left them. Any of them may be absent. */
     uint32_t rule;
@@ -66,12 +66,12 @@ struct file_cursor {
 };
 
 /* `files` has `count` reads and then the misses. */
-struct source_set source_set_pack(const uint32_t *files, uint32_t count, uint32_t miss_count,
-                                  struct pool *pool);
+struct read_set read_set_pack(const uint32_t *files, uint32_t count, uint32_t miss_count,
+                              struct pool *pool);
 /* Its reads and then its misses. */
-struct file_cursor source_set_all(struct source_set set);
-struct file_cursor source_set_reads(struct source_set set);
-struct file_cursor source_set_misses(struct source_set set);
+struct file_cursor read_set_all(struct read_set set);
+struct file_cursor read_set_reads(struct read_set set);
+struct file_cursor read_set_misses(struct read_set set);
 
 /* Sets `file` to the next one, or returns false. */
 static inline bool file_cursor_next(struct file_cursor *cursor)

@@ -32,7 +32,7 @@ void paths_drop_repeats(struct paths *paths)
         return;
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
-        uint64_t hash = hash_bytes(path, strlen(path));
+        uint64_t hash = hash_text(path);
         uint32_t place = map_get(&place_by_hash, hash);
 
         if (place == MAP_ABSENT || strcmp(paths->items[place], path) != 0) {

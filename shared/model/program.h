@@ -4,7 +4,7 @@
 #include "shared/model/timings.h"
 
 #define NO_PROGRAM UINT32_MAX
-#define NO_SOURCES UINT32_MAX
+#define NO_READS UINT32_MAX
 
 enum ending {
     ENDING_UNKNOWN,    /* it ended, and nobody saw how */
@@ -54,7 +54,7 @@ struct program {
     uint32_t argc;
     uint32_t point_count;
     uint32_t first_access, access_count; /* in the build's `accesses`; see FOR_EACH_ACCESS */
-    uint32_t sources;                    /* an index in the build's `source_sets`, or NO_SOURCES */
+    uint32_t reads;                      /* an index in the build's `read_sets`, or NO_READS */
     uint32_t unknown_keys; /* an index in the build's `unknown.slices`, or NO_UNKNOWN_KEYS */
     uint32_t parent;       /* index of the program that started it, below its own; or NO_PROGRAM */
     int32_t pid;
@@ -113,3 +113,15 @@ static inline int64_t *measure_field(const struct measure *measure, struct progr
 {
     return (int64_t *)((char *)program + measure->offset);
 }
+
+/* A program with no parent and nothing measured. */
+struct program program_blank(void);
+/* User plus system time; 0 if unmeasured. */
+int64_t program_cpu_us(const struct program *program);
+/* Moves it in time. Its usage points become a copy in `pool`. */
+void program_shift(struct program *program, int64_t shift_us, struct pool *pool);
+const char *program_next_arg(const char *arg);
+/* The bytes of `argv`, with every NUL. */
+size_t program_argv_size(const struct program *program);
+/* The signal that ended it, or that a shell's exit code stands for; or 0. */
+int ending_signal(enum ending ending, int status);

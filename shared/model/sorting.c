@@ -112,7 +112,7 @@ static int compare_times(const void *left, const void *right)
     return COMPARE(a->time_us, b->time_us);
 }
 
-void sorting_sort_points(struct counter *counter)
+static void sort_points(struct counter *counter)
 {
     struct counter_point *points = counter->points.items;
     bool sorted = true;
@@ -129,7 +129,7 @@ void sorting_sort_counter(struct counter *counter)
     struct counter_point *points = counter->points.items;
     size_t count = counter->points.count;
 
-    sorting_sort_points(counter);
+    sort_points(counter);
     *counter = (struct counter){.kind = counter->kind};
     for (size_t i = 0; i < count; i++)
         counter_add(counter, points[i].time_us, points[i].value);

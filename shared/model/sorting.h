@@ -9,7 +9,5 @@
 void sorting_sort_programs(struct build *build);
 /* Moves each program to its index in `places`, which is used up, with all that refers to it. */
 void sorting_move_programs(struct build *build, uint32_t *places);
-/* Sorts points that were pushed directly. */
-void sorting_sort_points(struct counter *counter);
-/* Also thins them, as counter_add would have. */
+/* Sorts points that were pushed directly, and thins them as counter_add would have. */
 void sorting_sort_counter(struct counter *counter);

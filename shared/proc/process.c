@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -37,6 +38,7 @@ enum {
 enum {
     FLAG_FORKED_WITHOUT_EXEC = 0x40, /* the kernel's PF_FORKNOEXEC */
     STAT_CAPACITY = 2048,            /* 52 fields of at most 20 digits, and the name */
+    STATUS_CAPACITY = 8192,
     LISTING_CAPACITY = 4096,
     PID_PATH_CAPACITY = 24,
 };
@@ -123,6 +125,17 @@ bool process_stat_read(int proc_fd, int32_t pid, struct process_stat *stat)
     size_t size = sys_read_file(proc_fd, pid_path(space, pid, "stat"), text, sizeof text);
 
     return size > 0 && process_stat_parse(text, size, stat);
+}
+
+bool process_is_being_killed(int proc_fd, int32_t pid)
+{
+    static const char label[] = "\nShdPnd:";
+    char space[PID_PATH_CAPACITY], status[STATUS_CAPACITY];
+
+    sys_read_file(proc_fd, pid_path(space, pid, "status"), status, sizeof status);
+
+    const char *line = strstr(status, label);
+    return line && (strtoull(line + strlen(label), NULL, 16) & SYS_SIGNAL_BIT(SIGKILL));
 }
 
 static void count_entry(void *context, int32_t id)

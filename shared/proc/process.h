@@ -32,3 +32,5 @@ bool process_list(int folder_fd, const char *name, void (*visit)(void *context, 
                   void *context);
 /* Gives the calling thread an empty descriptor table of its own. */
 bool process_close_all_fds(void);
+/* Whether it has been sent SIGKILL, and has not yet ended. */
+bool process_is_being_killed(int proc_fd, int32_t pid);

@@ -89,7 +89,7 @@ void sampling_close(struct sampling *sampling)
 static uint32_t name_counter(struct sample *sample, const struct counter_kind *kind)
 {
     struct sampling *sampling = sample->sampling;
-    uint32_t id = (uint32_t)hash_bytes(kind->name, strlen(kind->name)) | 1;
+    uint32_t id = (uint32_t)hash_text(kind->name) | 1;
     uint32_t slot = id / 2 % SAMPLING_NAMED_SLOTS;
     struct record_counter body = {id, kind->is_integer};
 

@@ -204,7 +204,7 @@ static uint64_t mark_program(struct watched *watched, const struct process_stat 
     if (stat->stack_address != watched->stat.stack_address ||
         strcmp(stat->name, watched->stat.name) != 0) {
         SYS(newfstatat, AT_FDCWD, file_of(path, watched->pid, "exe"), &exe);
-        watched->exe_mark = exe.st_ino ? exe.st_ino : hash_bytes(stat->name, strlen(stat->name));
+        watched->exe_mark = exe.st_ino ? exe.st_ino : hash_text(stat->name);
     }
     return hash_mix(watched->exe_mark, stat->stack_address + stat->never_execed) | 1;
 }
@@ -214,7 +214,7 @@ static void restart_footprint(struct watched *watched, const struct process_stat
     page_set_free(&watched->footprint.data_pages);
     watched->footprint = (struct footprint){
         .pid = watched->pid,
-        .name = hash_bytes(stat->name, strlen(stat->name)) | 1,
+        .name = hash_text(stat->name) | 1,
         .family = hash_mix((uint64_t)watched->pid, (uint64_t)watched->read_ns),
     };
     watched->is_unplaced = true;

@@ -509,9 +509,11 @@ static const char *scan_name(struct scanner *scanner)
 static void start_argument(struct scanner *scanner, const char *at)
 {
     const char *last = scanner->argument;
+    bool follows_c = *last == '-' && at[-2] == 'c' && at - last <= (ptrdiff_t)sizeof "-euxc";
 
-    scanner->is_script = *last == '-' && at[-2] == 'c' && at - last <= (ptrdiff_t)sizeof "-euxc" &&
-                         at < scanner->end;
+    /* Newer glibc runs `sh -c -- SCRIPT` for system and popen. */
+    scanner->is_script =
+        (follows_c || (scanner->is_script && strcmp(last, "--") == 0)) && at < scanner->end;
     scanner->is_piped = scanner->is_script && (strchr(at, '|') || strstr(at, "<<<"));
     scanner->argument = at;
     scanner->unit = scanner->is_script ? NULL : at;

@@ -208,18 +208,24 @@ static void mask_named_metadata(struct masker *masker)
     }
 }
 
-/* Here or in the probe, two files may have come to the same path. The second gets ***(2). */
+/* Here or in the probe, two files may have come to the same path. The second gets ***(2). One that
+ * is absent or gone shares its path with another as it is. */
 static void number_masked_files(struct build *build)
 {
     struct map count_of_path = {0};
+    bool *is_replaced = mem_alloc(build->files.count, sizeof *is_replaced);
 
+    for (size_t i = 0; i < build->files.count; i++)
+        if (build->files.items[i].replaces != NO_FILE)
+            is_replaced[build->files.items[i].replaces] = true;
     for (size_t i = 0; i < build->files.count; i++) {
         const char *path = build->files.items[i].path, *mask = strstr(path, SECRET_MASK);
 
-        if (!mask)
+        if (!mask || is_replaced[i] || build->files.items[i].is_absent ||
+            build->files.items[i].marks & MARK_REMOVED)
             continue;
 
-        uint64_t hash = hash_bytes(path, strlen(path));
+        uint64_t hash = hash_text(path);
         uint32_t earlier = map_get(&count_of_path, hash);
         uint32_t number = earlier == MAP_ABSENT ? 1 : earlier + 1;
         const char *rest = mask + strlen(SECRET_MASK);
@@ -228,27 +234,49 @@ static void number_masked_files(struct build *build)
             build->files.items[i].path =
                 pool_printf(&build->pool, "%.*s(%u)%s", (int)(rest - path), path, number, rest);
     }
+    free(is_replaced);
     map_free(&count_of_path);
+}
+
+static void learn_variables(struct masker *masker, char *const *environment)
+{
+    for (; environment && *environment; environment++) {
+        size_t length;
+        const char *value = secret_value_of(*environment, &length);
+
+        if (value)
+            secret_set_add(&masker->known, value, length);
+    }
+}
+
+static void masker_free(struct masker *masker)
+{
+    secret_set_free(&masker->known);
+    build_names_free(&masker->names);
+    free(masker->found.list.items);
+    buffer_free(&masker->result);
+}
+
+void secrets_mask_warnings(struct build *build, char *const *environment)
+{
+    struct masker masker = {.build = build, .names.build = build};
+
+    learn_variables(&masker, environment);
+    for (size_t i = 0; i < build->warnings.count && !secret_set_is_empty(&masker.known); i++)
+        mask_text(&masker, find_known, &build->warnings.items[i]);
+    masker_free(&masker);
 }
 
 void secrets_mask_build(struct build *build, char *const *environment)
 {
     struct masker masker = {.build = build, .names.build = build};
 
-    for (; environment && *environment; environment++) {
-        size_t length;
-        const char *value = secret_value_of(*environment, &length);
-
-        if (value)
-            secret_set_add(&masker.known, value, length);
-    }
+    learn_variables(&masker, environment);
     mask_named_metadata(&masker);
     /* These go first, since the scan could take a part of one and leave the rest unknown. */
     mask_known(&masker);
     mask_texts(&masker, find_new);
     mask_known(&masker);
     number_masked_files(build);
-    build_names_free(&masker.names);
-    free(masker.found.list.items);
-    buffer_free(&masker.result);
+    masker_free(&masker);
 }

@@ -4,23 +4,16 @@
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
 #include "shared/base/timespec.h"
-#include "shared/base/units.h"
-#include "shared/graph/activity.h"
 #include "shared/journal/lock.h"
 #include "shared/secrets/secrets.h"
+#include "shared/session/completion.h"
 #include "shared/session/folder.h"
 #include "shared/session/output.h"
 #include "shared/session/pruning.h"
 #include "shared/session/session.h"
 #include "shared/session/thinning.h"
-#include "shared/signal_safe/variables.h"
 #include "shared/time_traces/folding.h"
-#include "shared/tools/caches.h"
-#include "shared/tools/declared/declarations.h"
-#include "shared/tools/labels.h"
 #include "shared/tools/lone_root.h"
-#include "shared/tools/naming.h"
-#include "shared/tools/servers.h"
 #include "shared/trace/start_time.h"
 
 #include <stdlib.h>
@@ -50,36 +43,6 @@ static void on_progress(void *context, const char *stage, size_t done, size_t to
     count_cost(meter);
     if (meter->progress)
         meter->progress->report(meter->progress->context, stage, done, total);
-}
-
-static void warn_of_lost_records(const struct finish_request *request,
-                                 const struct journal_facts *facts, struct build *build)
-{
-    int64_t limit = facts->detail_limit_bytes;
-    struct stat info;
-
-    if (fstat(request->fd, &info) != 0)
-        return;
-    if (limit > 0 && info.st_size > limit)
-        build_warn(build,
-                   "the journal passed its limit of %s, so later file use, call stacks and most "
-                   "counter samples are missing%s: raise " VARIABLE_JOURNAL_LIMIT,
-                   units_size(limit).text,
-                   info.st_size > TICKET_FULL_LIMIT_FACTOR * limit
-                       ? ", and so are the last programs"
-                       : "");
-    else if (limit > 0 && build->has_reads && info.st_size > ticket_reads_limit(limit))
-        build_warn(build,
-                   "the journal came near its limit of %s, so later reads of sources are missing: "
-                   "raise " VARIABLE_JOURNAL_LIMIT,
-                   units_size(limit).text);
-    if (limit > 0 && info.st_size > ticket_reads_limit(limit))
-        build->has_reads = false;
-    if (info.st_nlink == 0)
-        build_warn(build, "the journal was removed during the build, so later processes are known "
-                          "only from polling");
-    if (folder_disk_is_full(request->journal))
-        build_warn(build, "the journal's disk is full, so processes may be missing");
 }
 
 static bool write_beside_journal(const struct finish_request *request, const struct build *build,
@@ -122,6 +85,7 @@ static bool write_somewhere(const struct finish_request *request, const struct j
         if (output_write(build, wanted, placement, progress, trace_path, err))
             return true;
         build_warn(build, "%s", err->message);
+        secrets_mask_warnings(build, request->environment);
     }
     return write_beside_journal(request, build, progress, trace_path, err);
 }
@@ -157,15 +121,9 @@ static enum finish_outcome finish_locked(const struct finish_request *request, s
     bool wanted = facts.placement != PLACE_AUTOMATIC || facts.process_count > 1 || facts.damaged ||
                   lone_root_did_work(build);
     if (wanted) {
-        warn_of_lost_records(request, &facts, build);
-        folding_add_time_traces(build, request->journal);
-        declarations_read(build, declarations_budget_us(build));
-        labels_read(build);
-        servers_warn(build);
-        secrets_mask_build(build, request->environment);
-        naming_name_programs(build);
-        caches_mark(build);
-        activity_add_counters(build, facts.interval_us);
+        completion_apply(
+            &(struct completion){request->journal, request->fd, request->environment, true}, &facts,
+            build);
         thinning_apply(build, facts.interval_us);
         count_cost(&meter);
         if (!write_somewhere(request, &facts, build, &metered, trace_path, err))

@@ -1,6 +1,7 @@
 #include "shared/session/output.h"
 
 #include "shared/base/path.h"
+#include "shared/base/staged_file.h"
 #include "shared/trace/writer.h"
 
 #include <errno.h>
@@ -18,34 +19,16 @@ enum {
 
 bool output_check(const char *path, struct error *err)
 {
-    struct buffer folder = {0};
-    struct stat info;
-    bool usable = false;
+    /* Opening a FIFO would end its reader's wait. */
+    if (file_writer_is_stream(path))
+        return strcmp(path, STANDARD_OUTPUT) == 0 || access(path, W_OK) == 0 ||
+               error_from_errno(err, "cannot write the trace '%s'", path);
 
-    if (strcmp(path, STANDARD_OUTPUT) == 0)
-        return true;
-    buffer_append(&folder, path, (size_t)(path_base(path) - path));
-    buffer_add(&folder, ".");
-    if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
-        errno = EISDIR;
-    else if (strlen(path_base(path)) <= NAME_MAX)
-        usable =
-            file_writer_is_stream(path) ? access(path, W_OK) == 0 : access(folder.data, W_OK) == 0;
-    else
-        errno = ENAMETOOLONG;
-    /* To root, /proc and /sys look writable. */
-    if (usable && !file_writer_is_stream(path)) {
-        int fd = open(folder.data, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0600);
-
-        usable = fd >= 0 ? close(fd) == 0
-                         : stat(folder.data, &info) == 0 && strncmp(path, "/proc/", 6) != 0 &&
-                               strncmp(path, "/sys/", 5) != 0;
-        errno = EACCES;
-    }
-    if (!usable)
-        error_from_errno(err, "cannot write the trace '%s'", path);
-    buffer_free(&folder);
-    return usable;
+    struct staged_file trial;
+    if (staged_file_open(&trial, path) < 0)
+        return error_from_errno(err, "cannot write the trace '%s'", path);
+    staged_file_close(&trial);
+    return true;
 }
 
 /* With "-1" or ".old" as the mark: trace.json.gz becomes trace-1.json.gz. */

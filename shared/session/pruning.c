@@ -14,7 +14,7 @@
 #define DIGITS_2 "[0-9][0-9]"
 #define DIGITS_6 DIGITS_2 DIGITS_2 DIGITS_2
 /* What follows the tool's name in that of an automatic trace. */
-#define STAMP_AND_PID_GLOB "-" DIGITS_2 DIGITS_6 "T" DIGITS_6 "Z-[0-9]*.json"
+#define STAMP_AND_PID_GLOB "-" DIGITS_2 DIGITS_6 "T" DIGITS_6 "Z-+([0-9])?(-+([0-9])).json"
 #define STAMP_LENGTH (sizeof "-20260301T081959Z" - 1)
 
 struct kept_trace {
@@ -33,7 +33,7 @@ struct kept_traces {
 static const char *find_stamp(const char *name)
 {
     for (const char *dash = name; (dash = strchr(dash, '-')); dash++)
-        if (fnmatch(STAMP_AND_PID_GLOB, dash, 0) == 0)
+        if (fnmatch(STAMP_AND_PID_GLOB, dash, FNM_EXTMATCH) == 0)
             return dash;
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "shared/base/clock.h"
 #include "shared/base/path.h"
+#include "shared/base/timespec.h"
 #include "shared/journal/lock.h"
 #include "shared/journal/reader.h"
 #include "shared/proc/process.h"
@@ -9,7 +10,6 @@
 #include "shared/session/folder.h"
 #include "shared/session/leftovers.h"
 #include "shared/session/session.h"
-#include "shared/signal_safe/sys.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -76,18 +76,6 @@ static struct birthplace read_birthplace(int fd)
     return place;
 }
 
-static bool has_been_killed(int proc_fd, int32_t pid)
-{
-    static const char label[] = "\nShdPnd:";
-    char path[32], status[8192];
-
-    snprintf(path, sizeof path, "%d/status", pid);
-    sys_read_file(proc_fd, path, status, sizeof status);
-
-    const char *line = strstr(status, label);
-    return line && (strtoull(line + strlen(label), NULL, 16) & SYS_SIGNAL_BIT(SIGKILL));
-}
-
 static enum root_state look_at_root(const struct birthplace *place)
 {
     int proc_fd = place->root_pid ? open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
@@ -99,7 +87,7 @@ static enum root_state look_at_root(const struct birthplace *place)
     if (process_stat_read(proc_fd, place->root_pid, &stat) &&
         ((stat.state != 'Z' && stat.state != 'X') || stat.threads > 1) &&
         stat.start_ticks <= place->boot_ns / (NS_PER_S / sysconf(_SC_CLK_TCK)))
-        state = has_been_killed(proc_fd, place->root_pid) ? ROOT_DYING : ROOT_ALIVE;
+        state = process_is_being_killed(proc_fd, place->root_pid) ? ROOT_DYING : ROOT_ALIVE;
     close(proc_fd);
     return state;
 }
@@ -186,7 +174,8 @@ static void recover_journal(const char *journal, int64_t deadline_ns, const char
 
         if ((running_output && changed_within(fd, LEFT_OVER_AFTER_NS)) ||
             is_live(fd, &place, deadline_ns))
-            listener->report(listener->context, RECOVERY_LIVE, journal, NULL);
+            listener->report(listener->context, RECOVERY_LIVE, journal,
+                             *place.replaced ? place.replaced : NULL);
         else if (place.moved)
             finish(journal, fd, FINISH_ELSEWHERE, listener);
         else if (!running_output)
@@ -215,8 +204,7 @@ bool recovery_run_beside_build(const char *folder, const char *output,
     if (count < 0)
         return error_from_errno(err, "cannot read the folder '%s'", folder);
     for (int i = 0; i < count; i++) {
-        char *journal = mem_printf("%s%s%s", folder, path_has_suffix(folder, "/") ? "" : "/",
-                                   entries[i]->d_name);
+        char *journal = path_join(folder, entries[i]->d_name);
 
         recover_journal(journal, deadline_ns, output, listener);
         free(journal);

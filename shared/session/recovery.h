@@ -5,7 +5,7 @@
 
 enum recovery_outcome {
     RECOVERY_WRITTEN, /* the detail is the trace's path */
-    RECOVERY_LIVE,    /* its build is still running */
+    RECOVERY_LIVE, /* its build still runs; the detail is the file that it will replace, or NULL */
     RECOVERY_FOREIGN, /* it is another user's, whose own commands will finish it */
     RECOVERY_FAILED,  /* the detail says why */
 };

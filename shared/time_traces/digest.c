@@ -36,7 +36,7 @@ struct summer {
 static struct timing *add_to_sum(struct summer *summer, enum timing_kind kind, const char *name,
                                  const struct time_event *event)
 {
-    uint64_t key = hash_mix((uintptr_t)name, kind);
+    uint64_t key = hash_mix(hash_mix(0, (uintptr_t)name), kind);
     uint32_t index = map_get(&summer->sum_by_key, key);
 
     if (index >= summer->sums.count) { /* MAP_ABSENT */

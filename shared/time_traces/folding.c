@@ -193,7 +193,7 @@ static void read_source(struct folder *folder, const struct source *source)
 
 static uint64_t key_of(const struct timing *timing)
 {
-    return hash_mix((uintptr_t)timing->name, timing->kind);
+    return hash_mix(hash_mix(0, (uintptr_t)timing->name), timing->kind);
 }
 
 /* Puts in `kept` the key of each name of that kind that is among the costliest. */

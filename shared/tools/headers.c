@@ -32,7 +32,7 @@ bool headers_are_parsed_by(const struct build *build, const struct program *prog
 {
     if (program->timings)
         return compile_phases_timed(program).frontend_us > 0;
-    return program->sources != NO_SOURCES && !program->forked &&
+    return program->reads != NO_READS && !program->forked &&
            tool_of_program(program).tool->work == WORK_COMPILE &&
            subject_source_read(build, program) != NO_FILE &&
            driver_compiles((struct words){program->argv, program->argc});
@@ -59,7 +59,7 @@ static bool parses_c(const struct build *build, const struct program *program)
 uint64_t headers_flags_key(const struct build *build, const struct program *program)
 {
     struct words words = {program->argv, program->argc};
-    uint64_t key = hash_mix((uintptr_t)program->cwd, parses_c(build, program));
+    uint64_t key = hash_mix(hash_mix(0, (uintptr_t)program->cwd), parses_c(build, program));
 
     for (const char *word; (word = words_take(&words));) {
         if (words_listed(word, OPTIONS_THAT_NAME_FILES))
@@ -67,7 +67,7 @@ uint64_t headers_flags_key(const struct build *build, const struct program *prog
         else if (!source_names_include(word) &&
                  !words_has_extension(word, "d o obj dwo gcno Tpo") &&
                  !chars_after(word, "-frandom-seed") && !chars_after(word, "-ftime-trace"))
-            key = hash_mix(key, hash_bytes(word, strlen(word)));
+            key = hash_mix(key, hash_text(word));
     }
     return key;
 }

@@ -7,13 +7,6 @@
 
 #define CMAKE_FOLDER "CMakeFiles/"
 
-extern const struct toolchain ninja_toolchain;
-
-static bool is_ninja(const struct program *scheduler)
-{
-    return tool_of_program(scheduler).tool->toolchain == &ninja_toolchain;
-}
-
 static void add_name(struct buffer *out, const char *name, bool for_ninja)
 {
     for (; *name; name++) {
@@ -88,7 +81,7 @@ static void add_generators_edit(struct buffer *out, const struct prerequisite *p
 
 void prerequisite_add_advice(struct buffer *out, const struct prerequisite *prerequisite)
 {
-    if (is_ninja(prerequisite->scheduler))
+    if (program_has_trait(prerequisite->scheduler, TOOL_READS_NINJA_FILES))
         add_ninja_input(out, prerequisite);
     else
         add_make_line(out, prerequisite);
@@ -98,7 +91,7 @@ void prerequisite_add_advice(struct buffer *out, const struct prerequisite *prer
 void prerequisite_add_grouping(struct buffer *out, const struct program *scheduler,
                                const char *first, const char *second)
 {
-    bool for_ninja = is_ninja(scheduler);
+    bool for_ninja = program_has_trait(scheduler, TOOL_READS_NINJA_FILES);
 
     buffer_add(out, for_ninja ? "Join them in `build " : "Group them with `");
     add_name(out, first, for_ninja);

@@ -11,8 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-extern const struct toolchain ninja_toolchain;
-
 struct response_files {
     const struct build *build;
     struct buffer words, path;
@@ -99,7 +97,7 @@ static const char *text_from_manifest(struct response_files *files)
          step = programs[step].parent) {
         uint32_t ninja = programs[step].parent;
 
-        if (tool_of_program(&programs[ninja]).tool->toolchain != &ninja_toolchain)
+        if (!program_has_trait(&programs[ninja], TOOL_READS_NINJA_FILES))
             continue;
         if (map_get(&files->read_manifests, ninja) == MAP_ABSENT)
             read_manifest(files, ninja, step);

@@ -191,16 +191,18 @@ static void judge_requests(const struct finder *finder)
         const struct request *request = request_of(servers, i);
 
         if (servers_service(servers, i) == SERVICE_JOB && is_wrapper(finder, request))
-            map_put(&shows_jobs,
-                    hash_mix((uintptr_t)request->server, finder->programs[i].invocation), 0);
+            map_put(
+                &shows_jobs,
+                hash_mix(hash_mix(0, (uintptr_t)request->server), finder->programs[i].invocation),
+                0);
     }
     for (size_t i = 0; i < servers->requests.count; i++) {
         struct request *request = &servers->requests.items[i];
         uint16_t invocation = finder->programs[request->client].invocation;
 
-        request->is_seen |=
-            map_get(&shows_jobs, hash_mix((uintptr_t)request->server, invocation)) != MAP_ABSENT ||
-            had_server(finder, request);
+        request->is_seen |= map_get(&shows_jobs, hash_mix(hash_mix(0, (uintptr_t)request->server),
+                                                          invocation)) != MAP_ABSENT ||
+                            had_server(finder, request);
     }
     map_free(&shows_jobs);
 }

@@ -86,9 +86,8 @@ uint64_t sharing_scheduler_key(const struct program *scheduler)
 
     /* Other tools, like cargo, find one build folder from many places. */
     if (call.tool->style == STYLE_MAKE) {
-        const char *folder = tool_option_value(&call, "-C"), *file = tool_option_value(&call, "-f");
+        const char *folder = tool_folder_option(&call), *file = tool_option_value(&call, "-f");
 
-        folder = folder ? folder : tool_option_value(&call, "--directory");
         path_resolve(&place, scheduler->cwd, folder ? folder : ".");
         buffer_printf(&place, "/%s", file ? file : "");
     }

@@ -238,8 +238,7 @@ static bool add_archive(struct buffer *out, struct tool_call call)
 
 static bool add_target(struct buffer *out, struct tool_call call, const char *cwd)
 {
-    if (subject_add_file(out, tool_option_value(&call, "-C")) ||
-        subject_add_file(out, tool_option_value(&call, "--directory")))
+    if (subject_add_file(out, tool_folder_option(&call)))
         return true;
     for (const char *word; (word = tool_take_operand(&call));) {
         /* Linux's makes all run in one folder, and this says which they work on. */

@@ -110,8 +110,19 @@ bool tool_compiles_or_links(const struct tool *tool)
 
 bool tool_keeps_going(const struct tool_call *call)
 {
-    return tool_has(call, TOOL_SCHEDULES) &&
-           tool_has_argument(call, "-k -k0 --keep-going --no-fail-fast");
+    if (!tool_has(call, TOOL_SCHEDULES))
+        return false;
+    if (tool_has_argument(call, "--keep-going --no-fail-fast"))
+        return true;
+    /* ninja's -k takes the number of failures to stop at, and pytest's chooses tests. */
+    if (tool_has(call, TOOL_READS_NINJA_FILES)) {
+        const char *failures = tool_option_value(call, "-k");
+
+        return failures && strcmp(failures, "1") != 0;
+    }
+    return call->tool->style == STYLE_MAKE
+               ? tool_has_letter(call, 'k', "CEIOWfo")
+               : !words_listed("-k", call->tool->valued_options) && tool_has_argument(call, "-k");
 }
 
 bool tool_may_read_pipe(const struct tool_call *call)
@@ -154,6 +165,21 @@ const char *tool_take_operand(struct tool_call *call)
             words_take(&call->arguments);
     }
     return NULL;
+}
+
+const char *tool_take_goal(struct tool_call *call)
+{
+    for (const char *word; (word = tool_take_operand(call));)
+        if (!words_is_assignment(word) && strspn(word, "0123456789") < strlen(word))
+            return word;
+    return NULL;
+}
+
+const char *tool_folder_option(const struct tool_call *call)
+{
+    const char *folder = tool_option_value(call, "-C");
+
+    return folder ? folder : tool_option_value(call, "--directory");
 }
 
 const char *tool_option_value(const struct tool_call *call, const char *option)
@@ -281,4 +307,24 @@ struct tool_call tool_of_program(const struct program *program)
 
     call.label = program->label;
     return call;
+}
+
+bool program_only_sleeps(const struct program *program)
+{
+    const struct tool *tool = program->exe ? tool_named(path_base(program->exe)) : NULL;
+
+    return tool && tool->work == WORK_SLEEP;
+}
+
+bool tool_has_letter(const struct tool_call *call, char letter, const char *valued)
+{
+    struct words words = call->arguments;
+
+    for (const char *word; (word = words_take(&words));) {
+        const char *found = word[0] == '-' && word[1] != '-' ? strchr(word, letter) : NULL;
+
+        if (found && (size_t)(found - word) <= strcspn(word, valued))
+            return true;
+    }
+    return false;
 }

@@ -47,6 +47,7 @@ enum tool_trait {
     TOOL_LABELS_JOBS = 1 << 20,      /* a child's label is the whole name of that child */
     TOOL_STANDS_IN = 1 << 21,        /* it only starts the real command, as a sandbox does */
     TOOL_TAKES_SLOTS = 1 << 22,      /* it runs threads in whatever job slots are free */
+    TOOL_READS_NINJA_FILES = 1 << 23,
 };
 
 /* The kind of work, which decides the advice. */
@@ -116,6 +117,7 @@ struct tool_call tool_of_command(struct words command);
 
 bool tool_has(const struct tool_call *call, enum tool_trait trait);
 bool program_has_trait(const struct program *program, enum tool_trait trait);
+bool program_only_sleeps(const struct program *program);
 bool tool_compiles_or_links(const struct tool *tool);
 /* Whether it is a scheduler that was told to go on after a failure. */
 bool tool_keeps_going(const struct tool_call *call);
@@ -126,10 +128,17 @@ uint32_t tool_jobs_asked(struct tool_call call);
 
 /* Whether any argument is in `list`, whose words are separated by spaces. */
 bool tool_has_argument(const struct tool_call *call, const char *list);
+/* Whether a single-letter option is given, alone or with others as in -dc. It is not looked for
+ * after a letter in `valued`, since the rest of that word is a value. */
+bool tool_has_letter(const struct tool_call *call, char letter, const char *valued);
 /* Whether some of its arguments are in a file, as in `cc @flags`, and so unknown. */
 bool tool_has_response_file(const struct tool_call *call);
 /* Takes words up to the next that is not an option or an option's value; NULL if there is none. */
 const char *tool_take_operand(struct tool_call *call);
+/* Likewise for the next that is no assignment, and no number left over from an option. */
+const char *tool_take_goal(struct tool_call *call);
+/* The folder that it was told to work in, as by -C; NULL if none. */
+const char *tool_folder_option(const struct tool_call *call);
 /* The value of the first `option VALUE` or `option=VALUE`, or for a single letter `-oVALUE`. */
 const char *tool_option_value(const struct tool_call *call, const char *option);
 /* The string that a shell was given with -c; NULL if none. */

@@ -25,7 +25,7 @@ struct work work_of(const struct build *build, const struct program *program, st
     return work;
 }
 
-const char *work_find_argument(const struct work *work, const char *text)
+static const char *find_word(const struct work *work, const char *text, bool at_start)
 {
     const char *found = NULL;
 
@@ -34,11 +34,21 @@ const char *work_find_argument(const struct work *work, const char *text)
 
         words_take(&words);
         for (const char *word; (word = words_take(&words));)
-            if (strstr(word, text))
+            if (at_start ? strstr(word, text) == word : strstr(word, text) != NULL)
                 found = word;
         if (program == work->driver)
             return found;
     }
+}
+
+const char *work_find_argument(const struct work *work, const char *text)
+{
+    return find_word(work, text, false);
+}
+
+const char *work_find_option(const struct work *work, const char *prefix)
+{
+    return find_word(work, prefix, true);
 }
 
 const struct program *work_find_ancestor(const struct work *work, const char *name)
@@ -70,17 +80,4 @@ struct passes work_find_passes(const struct work *work, const char *names, const
     }
     free(is_inside);
     return passes;
-}
-
-bool work_has_letter(const struct tool_call *call, char letter, const char *valued)
-{
-    struct words words = call->arguments;
-
-    for (const char *word; (word = words_take(&words));) {
-        const char *found = word[0] == '-' && word[1] != '-' ? strchr(word, letter) : NULL;
-
-        if (found && (size_t)(found - word) <= strcspn(word, valued))
-            return true;
-    }
-    return false;
 }

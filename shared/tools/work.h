@@ -19,6 +19,8 @@ const struct program *work_parent_of(const struct work *work, const struct progr
 /* The last argument that holds `text`, of the outermost program from the driver down that has one;
  * else NULL. */
 const char *work_find_argument(const struct work *work, const char *text);
+/* Likewise for one that starts so. */
+const char *work_find_option(const struct work *work, const char *prefix);
 /* The nearest program above it that is that tool; else NULL. */
 const struct program *work_find_ancestor(const struct work *work, const char *name);
 
@@ -30,9 +32,6 @@ struct passes {
 
 /* `names` is a list. `argument` may be NULL, for any. */
 struct passes work_find_passes(const struct work *work, const char *names, const char *argument);
-/* Whether a single-letter option is given, alone or with others as in -dc. It is not looked for
- * after a letter in `valued`, since the rest of that word is a value. */
-bool work_has_letter(const struct tool_call *call, char letter, const char *valued);
 
 /* By kind of work. Each returns NULL if it knows no remedy. */
 const char *advise_on_compile(const struct work *work, enum advice_goal goal);

@@ -114,10 +114,10 @@ static void write_list(struct json_writer *json, struct file_cursor *cursor, uin
     json_write_text(json, NULL, text);
 }
 
-static void write_set(struct table_writer *tables, const char *table, struct source_set set,
+static void write_set(struct table_writer *tables, const char *table, struct read_set set,
                       uint32_t index, char *text)
 {
-    struct file_cursor reads = source_set_reads(set), misses = source_set_misses(set);
+    struct file_cursor reads = read_set_reads(set), misses = read_set_misses(set);
 
     while (reads.left > 0 || misses.left > 0) {
         table_add_row(tables, table);
@@ -306,6 +306,7 @@ bool file_tables_read(struct trace_parser *parser, const struct node *args)
 {
     struct build *build = parser->build;
 
+    parser->has_lost_file_tables |= parser->ignores_file_tables;
     if (parser->ignores_file_tables ||
         (table_read(parser, node_get(args, "files"), read_file) &&
          table_read(parser, node_get(args, "written"), read_output) &&
@@ -313,10 +314,10 @@ bool file_tables_read(struct trace_parser *parser, const struct node *args)
          table_read(parser, node_get(args, "reads"), read_reads) &&
          table_read(parser, node_get(args, "rules"), read_rule)))
         return true;
-    build->files.count = build->accesses.count = build->source_sets.count = 0;
+    build->files.count = build->accesses.count = build->read_sets.count = 0;
     parser->file_uses.count = parser->reads.files.count = 0;
     map_free(&parser->reads_by_id);
-    parser->ignores_file_tables = true;
+    parser->ignores_file_tables = parser->has_lost_file_tables = true;
     parser->fault = (struct error){0};
     return true;
 }
@@ -375,7 +376,7 @@ bool file_tables_give(struct trace_parser *parser, int64_t id, const struct node
     parser->ignores_file_tables = true;
 
     uint32_t reads = map_get(&parser->reads_by_id, (uint64_t)id);
-    program->sources = reads == MAP_ABSENT ? NO_SOURCES : reads;
+    program->reads = reads == MAP_ABSENT ? NO_READS : reads;
     if (parser->file_uses.count > 0)
         row = bsearch(&id, parser->file_uses.items, parser->file_uses.count, sizeof *row,
                       compare_ids);

@@ -179,10 +179,12 @@ bool lane_event_is_derived(const struct build *build, const struct node *event)
     const struct node *pid = node_get(event, "pid");
     uint32_t last_host = (uint32_t)MAX_OF(build->invocations.count, 1) - 1;
 
-    if (words_listed(node_text(node_get(event, "cat"), ""), PATH_CATEGORY " " TRACE_SPAN_CATEGORY))
-        return true;
     if (!node_is(pid, NODE_INTEGER) || pid->integer < TRACE_SYSTEM_PID ||
-        pid->integer > trace_build_pid(last_host) || node_get(event, TRACE_INVOCATION_KEY))
+        pid->integer > trace_build_pid(last_host))
+        return false;
+    if (words_listed(node_text(node_get(event, "cat"), ""), PATH_CATEGORY " " TRACE_SPAN_CATEGORY))
+        return strcmp(node_text(node_get(event, "ph"), ""), "X") == 0;
+    if (node_get(event, TRACE_INVOCATION_KEY))
         return false;
     if (strcmp(name, "thread_name") == 0)
         return words_listed(label, "scheduler job background") || strcmp(label, PATH_LANE) == 0;

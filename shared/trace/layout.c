@@ -236,7 +236,10 @@ void layout_init(struct layout *layout, const struct build *build)
             layout->lanes[i] += layout->scheduler_lanes;
     layout->first_job_tid = first_tid_after(FIRST_SCHEDULER_TID, layout->scheduler_lanes);
     layout->first_kernel_tid = first_tid_after(layout->first_job_tid, layout->job_lanes);
-    layout->first_background_tid = layout->first_kernel_tid + (int64_t)build->lanes.names.count;
+    /* A trace that was read back has its kernel lanes as unknown events, which are not counted. */
+    layout->first_background_tid =
+        build->lanes.names.count > 0 ? layout->first_kernel_tid + (int64_t)build->lanes.names.count
+                                     : first_tid_after(layout->first_kernel_tid, 0);
     lane_group_free(&planner.schedulers);
     lane_group_free(&planner.jobs);
     lane_group_free(&planner.background);

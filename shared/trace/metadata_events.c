@@ -168,6 +168,8 @@ void summary_write(struct json_writer *json, const char *key, const struct build
     json_write_bool(json, "files", build->has_files);
     if (build->has_reads)
         json_write_bool(json, "reads", true);
+    if (build->is_cut_short)
+        json_write_bool(json, "cut_short", true);
     event_write_amount(json, "end_us", build->end_us);
     if (build->cpu_attributed >= 0 && isfinite(build->cpu_attributed))
         json_write_real(json, "cpu_attributed", build->cpu_attributed);
@@ -189,9 +191,8 @@ void summary_event_write(struct json_writer *json, const struct build *build)
 
 static bool is_known_summary(const struct node *item)
 {
-    return words_listed(
-        item->key,
-        "exit_code signal complete files reads end_us cpu_attributed overhead_cpu_us warnings");
+    return words_listed(item->key, "exit_code signal complete files reads cut_short end_us "
+                                   "cpu_attributed overhead_cpu_us warnings");
 }
 
 bool summary_read(struct trace_parser *parser, const struct node *args)
@@ -207,6 +208,7 @@ bool summary_read(struct trace_parser *parser, const struct node *args)
     build->complete = node_is(complete, NODE_TRUE);
     build->has_files = node_is(files, NODE_TRUE);
     build->has_reads = node_is(node_get(args, "reads"), NODE_TRUE);
+    build->is_cut_short = node_is(node_get(args, "cut_short"), NODE_TRUE);
     if (node_is_number(share))
         build->cpu_attributed = MIN_OF(node_number(share), 1);
     if (node_is(warnings, NODE_ARRAY)) {

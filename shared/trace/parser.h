@@ -35,13 +35,14 @@ struct trace_parser {
     ARRAY(int64_t) sampled_ids;           /* of the slices that its samples name */
     ARRAY(int64_t) declared_ids;          /* of the slices that the declared tables name */
     ARRAY(struct file_use_row) file_uses; /* in order of id */
-    struct map reads_by_id;               /* of a slice: an index in the build's `source_sets` */
+    struct map reads_by_id;               /* of a slice: an index in the build's `read_sets` */
     struct unpacked_reads reads;
     ARRAY(const char *) timing_names;
     ARRAY(struct timings *) timings;
     struct map timings_by_id; /* of a slice: an index in `timings` */
     struct map file_by_path;  /* by invocation_key; only for slices that have no row */
     size_t programs_in_file_by_path;
+    bool has_lost_file_tables;
     bool ignores_file_tables, ignores_declared_tables;
     struct buffer scratch;
     struct file_writer *into_scratch; /* NULL until it is needed */

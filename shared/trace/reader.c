@@ -173,8 +173,9 @@ static bool read_trace(struct trace_input *input, struct error *err)
                          scanner->fault ? scanner->fault : parser->fault.message);
     if (!check_is_ours(input, !closed, err))
         return false;
-    parser->build->is_cut_short = !closed || scanner->cut;
-    if (parser->build->is_cut_short)
+    parser->build->file_ends_early = !closed || scanner->cut;
+    parser->build->is_cut_short |= parser->build->file_ends_early;
+    if (parser->build->file_ends_early)
         build_warn(parser->build, "'%s' is cut short after %zu events, so the rest is missing",
                    input->path, input->events.event_count);
     if (!parser->has_metadata)

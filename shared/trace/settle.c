@@ -129,10 +129,21 @@ static void derive_ending(struct build *build)
     }
 }
 
+static void disown_reads(struct build *build)
+{
+    build_warn(build,
+               "the trace's tables of files are damaged or out of place, so its reads are unknown");
+    build->has_reads = false;
+    for (size_t i = 0; i < build->invocations.count; i++)
+        build->invocations.items[i].own.has_reads = false;
+}
+
 void parser_settle(struct trace_parser *parser, bool cut_short)
 {
     struct build *build = parser->build;
 
+    if (parser->has_lost_file_tables)
+        disown_reads(build);
     link_parents(parser);
     sorting_sort_programs(build);
     profile_order(&build->profile);

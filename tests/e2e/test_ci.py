@@ -148,6 +148,9 @@ def test_the_last_runs_are_kept_and_judged_together(box):
         assert (output(job, "verdict"), job.commands) == ("passed", [])
         assert sorted(os.listdir(box.dir / "runs")) == ["notes", *(f"run-{n}" for n in kept)]
     assert "median of 3 runs" in job.summary
+    Job(box, WITH_PROCTRACE).run(start(), {"run": "make broken"},
+                                 finish(baseline="runs", keep_runs=3))
+    assert sorted(os.listdir(box.dir / "runs")) == ["notes", "run-1", "run-2", "run-3"]
 
 
 def test_a_failed_build_is_reported_and_stays_failed(job):

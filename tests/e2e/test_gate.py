@@ -117,3 +117,80 @@ def test_only_a_busy_machine_excuses_steps_that_all_slowed(box, busy_percent, fl
         load = [counter("cpu.user", "percent", at * SECOND, busy_percent) for at in range(13)]
         path.write_text(json.dumps([first, *events, *load, summary]))
     diff(box, "old.json", "new.json", "--fail-above=10", status=status)
+
+
+def write_busy(box, name, seconds, busy_percent, stretch=1):
+    """Ten steps that each take that long, with `stretch` times their wall time."""
+    path = box.dir / name
+    write_night(path, 0, {f"s{n}": seconds for n in range(10)})
+    first, *events, summary = json.loads(path.read_text())
+    first["args"]["host:machine_cores"] = 2
+    summary["args"].update(files=True, reads=True)
+    events[0]["dur"] *= stretch
+    load = [counter("cpu.user", "percent", at * SECOND, busy_percent)
+            for at in range(round(10 * seconds * stretch) + 1)]
+    path.write_text(json.dumps([first, *events, *load, summary]))
+
+
+@pytest.mark.parametrize("old_percent, seconds, status", [(50, 1.4, 0), (100, 1.2, 0),
+                                                          (100, 1.4, 3)])
+def test_a_machine_that_is_always_busy_excuses_less(box, old_percent, seconds, status):
+    write_busy(box, "old.json", 1, old_percent)
+    write_busy(box, "new.json", seconds, 100)
+    diff(box, "old.json", "new.json", "--fail-above=10", status=status)
+
+
+def test_a_busy_machine_does_not_excuse_a_worse_schedule(box):
+    write_busy(box, "old.json", 1, 50)
+    write_busy(box, "new.json", 1, 100, stretch=3)
+    diff(box, "old.json", "new.json", "--fail-above=10", "--metric=wall", status=3)
+
+
+def edit(path, change):
+    events = json.loads(path.read_text())
+    change(events)
+    path.write_text(json.dumps(events))
+
+
+def test_another_command_or_missing_cpu_time_does_not_pass(box):
+    write_night(box.dir / "main", 0, {"a": 5, "b": 5})
+    write_night(box.dir / "branch", 1, {"c": 1})
+    diff(box, "main", "branch", "--fail-above=10")
+    edit(box.dir / "branch", lambda events: events[1]["args"].update(argv=["make", "clean"]))
+    assert "another command" in reason(box)
+    write_night(box.dir / "branch", 1, {"a": 2, "b": 2})
+    edit(box.dir / "branch", lambda events: events[-1]["args"].update(cpu_attributed=0.4))
+    assert "lacks much" in reason(box)
+
+
+def test_a_job_that_stopped_above_the_limit_exceeds_it(box):
+    for job, seconds in ("main", 1), ("branch", 5):
+        write_night(box.dir / job / "make.json", 0, {"a": seconds})
+    write_night(box.dir / "main/test.json", 1, {"t": 1})
+    edit(box.dir / "main/test.json", lambda events: events[1]["args"].update(argv=["make", "test"]))
+    edit(box.dir / "branch/make.json", lambda events: events[-1]["args"].update(exit_code=2))
+    diff(box, "main", "branch", "--fail-above=10", status=3)
+    assert "failed" in reason(box)
+
+
+def test_a_folder_of_runs_is_a_baseline(box):
+    for night, seconds in enumerate([10, 30, 11]):
+        write_night(box.dir / f"kept/run-{night}/make.json", night, {"a": seconds})
+    write_night(box.dir / "new.json", 3, {"a": 13})
+    assert round(diff(box, "kept", "new.json", "--fail-above=10", status=3)
+                 ["baseline"]["median"]) == 11
+
+
+def test_a_flag_that_a_script_passes_is_named(box, build):
+    box.write("compile", 'exec >&2; g++ $EXTRA "$@"; true\n')
+    old = build("CXX=sh compile")
+    box.env["EXTRA"] = "-include regex"
+    kind, count, message = first_cause(box, old, build("CXX=sh compile"))
+    assert (kind, count) == ("command", 3) and "-include" in message
+
+
+def test_a_step_that_kept_pace_with_the_others_is_no_cause(box):
+    times = {f"s{n}": 1 for n in range(10)}
+    write_night(box.dir / "old.json", 0, times)
+    write_night(box.dir / "new.json", 1, dict.fromkeys(times, 1.2), {"s0": "-Wall"})
+    assert "command" not in [cause["kind"] for cause in diff(box, "old.json", "new.json")["causes"]]

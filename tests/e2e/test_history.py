@@ -77,9 +77,60 @@ def test_the_page_has_charts_and_keeps_names_as_text(box):
     assert page.count('class="mark"') == 3 and "&lt;b&gt;x" in page and "<b>x" not in page
 
 
-def test_the_documented_query_finds_the_regression(box):
+def rewrite_slices(folder, change):
+    for night, path in enumerate(sorted(folder.glob("*.json"))):
+        events = json.loads(path.read_text())
+        for event in events[1:-1]:
+            change(night, event)
+        path.write_text(json.dumps(events))
+
+
+@pytest.mark.parametrize("other_sources, change_count", [("wxyz", 0), ("abcd", 6)])
+def test_projects_are_told_apart_and_checkouts_are_not(box, other_sources, change_count):
+    for night in range(8):
+        times = dict.fromkeys(other_sources, 3) if night >= 4 else dict.fromkeys("abcd", 1)
+        path = box.dir / f"nights/{night}.json"
+        write_night(path, night, times)
+        path.write_text(path.read_text().replace('"/src', f'"/checkout{night}'))
+    assert len(history(box, "nights")["changes"]) == change_count
+
+
+def test_a_step_is_measured_in_one_way_throughout(box):
+    for night in range(8):
+        write_night(box.dir / f"nights/{night}.json", night, {"a": 2.1 if night >= 4 else 1.95})
+    rewrite_slices(box.dir / "nights", lambda _, event: event["args"].update(user_us=1_000_000))
+    assert history(box, "nights")["changes"] == []
+
+
+def test_a_higher_peak_has_the_cause_of_its_step(box):
+    for night in range(8):
+        write_night(box.dir / f"nights/{night}.json", night, {"a": 1},
+                    {"a": "-O3"} if night >= 4 else None)
+    rewrite_slices(box.dir / "nights", lambda night, event: event["args"].update(
+        max_rss_bytes=(400 if night >= 4 and event["name"] != "make" else 50) << 20))
+    (peak,) = [change for change in history(box, "nights")["changes"] if "key" not in change]
+    assert peak["metric"] == "memory" and "-O1 became -O3" in peak["cause"]["message"]
+
+
+def test_the_largest_changes_are_shown_when_not_all_fit(box):
+    for night in range(8):
+        times = {f"s{n}": 2 + n if night >= 4 and n < 40 else 1 for n in range(100)}
+        write_night(box.dir / f"nights/{night}.json", night, times)
+    text = box.proctrace("history", "nights").stdout
+    assert "s39.c" in text and "Total CPU time" in text and "s0.c" not in text
+
+
+def test_its_own_output_may_lie_among_the_traces(box):
+    write_nights(box, "nights/{}.json", [])
+    for _ in range(2):
+        box.proctrace("history", "nights", "-o", "nights/history.json")
+    assert json.loads((box.dir / "nights/history.json").read_text())["warnings"] == []
+
+
+@pytest.mark.parametrize("name", ["nightly/{}.json", "nightly/job-{}/make.json"])
+def test_the_documented_query_finds_the_regression(box, name):
     need("sqlite3")
-    write_nights(box, "nightly/{}.json", range(9, 12))
+    write_nights(box, name, range(9, 12))
     box.proctrace("export", "nightly", "-o", "steps.csv")
     manual = (REPOSITORY / "docs/export.md").read_text()
     (query,) = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)

@@ -39,3 +39,15 @@ def test_a_full_journal_stops_growing_and_still_tells_how_the_build_ended(box, t
 
 def test_a_bad_limit_is_refused(box):
     assert "'1K'" in box.run(LAUNCHER, "--journal-limit", "1K", "true", status=125).stderr
+
+
+def test_a_bad_limit_stops_no_build_once_tracing_is_off(box):
+    bad = {"PROCTRACE_JOURNAL_LIMIT": "1K"}
+    assert "PROCTRACE_JOURNAL_LIMIT" in box.proctrace("doctor", env=bad, status=1).stdout
+    box.run(LAUNCHER, "true", env={**bad, "PROCTRACE_DISABLE": "1"})
+
+
+def test_a_journal_that_is_read_as_it_is_tells_of_its_limit(box, act):
+    box.hold(LAUNCHER, "--journal-limit=100K", "sh", "-c",
+             f"for i in $(seq 200); do /bin/true; done; {act} hold")
+    assert "passed its limit" in box.proctrace("report", *box.journals()).stdout

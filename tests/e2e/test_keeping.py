@@ -130,3 +130,11 @@ def test_a_daemon_that_outlived_its_build_starts_traces_of_its_own(box, way, end
     (box.dir / "go").write_text("")
     wait_for((box.dir / "done").exists, "the later build")
     assert targets(box.dir / "later") == ["new"]
+
+
+def test_a_file_that_was_saved_beside_a_trace_stays(box):
+    trace = old_trace(box.state, 0)
+    saved = trace.with_suffix(".report.json")
+    saved.write_text("{}")
+    box.run("make", "new", env={**PRELOAD, "PROCTRACE_KEEP": "1"})
+    assert saved.exists() and not trace.exists()

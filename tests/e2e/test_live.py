@@ -85,3 +85,22 @@ def test_the_terminal_is_restored(box, key):
             terminal.expect("No traced build")
             terminal.type("q")
             terminal.expect("prompt>")
+
+
+def test_a_copy_of_a_running_build_is_not_taken_for_a_killed_one(box, start_hanging):
+    start_hanging()
+    idle_step(box, 0)
+    box.proctrace("merge", *box.journals(), "-o", "copy.json")
+    report = json.loads(box.proctrace("report", "copy.json", "--format=json").stdout)
+    assert "cancelled" not in [finding["kind"] for finding in report["findings"]]
+    assert "cannot judge" in box.proctrace("report", "copy.json", "--fail-on=stale_read",
+                                           status=1).stderr
+
+
+def test_another_projects_build_is_not_mentioned(box, start_hanging):
+    other = box.scratch / "other"
+    other.mkdir()
+    box.run(LAUNCHER, "-q", "true", cwd=other)
+    start_hanging()
+    idle_step(box, 0)
+    assert "still running" not in box.proctrace("report", cwd=other).stdout

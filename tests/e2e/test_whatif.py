@@ -128,3 +128,10 @@ def test_one_job_hides_the_threads_that_take_free_slots(box, compiler, reliable)
     summary = {"name": "proctrace_summary", "ph": "M", "args": {"complete": True, "files": True}}
     trace = box.write("t.json", json.dumps([metadata(), make, first, second, summary]))
     assert whatif(box, trace, "--jobs", "2")["reliable"] == reliable
+    assert whatif(box, trace)["reliable"] == reliable
+
+
+def test_no_job_count_is_recommended_where_none_is_taken(box):
+    trace = box.trace("sh", "-c", "/bin/true & /bin/true & wait").path
+    assert len(whatif(box, trace)["predictions"]) == 1
+    assert "Best" not in box.proctrace("whatif", trace).stdout

@@ -189,3 +189,68 @@ def test_bad_requests(box):
                          (("why", full.path, "--step", "nothing"), "no step that ran"),
                          (("whatif", full.path, "--touch", "absent.h"), "there is no file")]:
         assert error in box.proctrace(*words, status=1).stderr
+
+
+def touched(box, trace, name, **options):
+    text = box.proctrace("whatif", trace.path, "--touch", name, "-f", "json", **options).stdout
+    return outputs(box, trace, json.loads(text)["touch"]["steps"])
+
+
+def test_a_touch_goes_on_through_a_script(box):
+    box.write("a.c", "a")
+    age(box, "a.c", 100)
+    trace = box.trace("sh", "-c", "cp a.c a.o; cp a.o app; cp /etc/passwd other; :")
+    assert touched(box, trace, "a.c") == ["a.o", "app"]
+
+
+def test_a_touch_from_another_checkout(box):
+    trace = first_build(box, "make")
+    other = box.scratch / "other"
+    other.mkdir()
+    (other / "a.c").touch()
+    (box.dir / "a.c").unlink()
+    moved = trace.path.read_text().replace(f'{box.dir}/a.c', f'{box.dir}/src/a.c')
+    trace.path.write_text(moved)
+    assert touched(box, trace, "a.c", cwd=other) == ["a.o", "lib"]
+
+
+def test_a_touch_needs_the_reads_of_every_invocation(box):
+    whole = first_build(box, "make")
+    bare = box.trace("make", "-B", flags=["--no-files"])
+    box.proctrace("merge", whole.path, bare.path, "-o", "both.json")
+    box.proctrace("whatif", "both.json", "--touch", "a.c", status=1)
+
+
+def test_a_touch_needs_whole_tables_of_files(box):
+    trace = first_build(box, "make")
+    trace.path.write_text(trace.path.read_text().replace('"files":[[', '"files":[["x",'))
+    box.proctrace("whatif", trace.path, "--touch", "a.c", status=1)
+    assert "tables of files" in box.proctrace("report", trace.path).stdout
+
+
+def test_the_steps_of_two_schedulers_are_never_one_recipe(box):
+    """Neither names its targets. Some pair of their programs' numbers differs in the same bits."""
+    for name in range(24):
+        box.write(f"in{name}", "x")
+        age(box, f"in{name}", 100)
+    tool = box.write("bin/just", "", executable=True)
+    shutil.copy("/usr/bin/xargs", tool)
+    box.write("first", "".join(f"in{n} out{n}\n" for n in range(11)))
+    box.write("second", "".join(f"in{n} out{n}\n" for n in range(11, 24)))
+    trace = box.trace("sh", "-c", "bin/just -n2 cp <first; bin/just -n2 cp <second; :")
+    assert {file["step_count"] for file in ask(box, "report", trace.path)["costly_files"]
+            if os.path.basename(file["path"]).startswith("in")} == {1}
+
+
+def test_a_test_with_the_name_of_a_scheduler_is_a_step(box):
+    need("make")
+    shutil.copy("/bin/true", box.dir / "stack")
+    box.write("Makefile", "check:\n\t./stack\n")
+    assert [step["name"] for step in ask(box, "report", box.trace("make").path)["steps"]] == [
+        "stack"]
+
+
+def test_a_nested_cmake_project_is_not_the_build_folder(box):
+    need("make")
+    box.write("Makefile", "all:\n\tmkdir lib sub\n\ttouch sub/CMakeCache.txt\n\ttouch lib/a.o\n")
+    assert "lib/a.o" in [step["key"] for step in ask(box, "report", box.trace("make").path)["steps"]]

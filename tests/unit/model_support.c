@@ -56,3 +56,12 @@ uint32_t seeded_below(uint64_t *state, uint32_t limit)
     ++*state;
     return (uint32_t)(hash_bytes(state, sizeof *state) % limit);
 }
+
+uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files)
+{
+    uint32_t count = 0;
+
+    FOR_EACH_READ (read, build, program)
+        files[count++] = read.file;
+    return count;
+}

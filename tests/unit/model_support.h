@@ -16,3 +16,5 @@ void add_access(struct build *build, struct program *program, enum access_kind k
 const char *joined_argv(struct buffer *out, const struct program *program, char separator);
 /* A number below `limit`, from a sequence that `state` fixes. */
 uint32_t seeded_below(uint64_t *state, uint32_t limit);
+/* Fills `files` with its reads, and returns how many there are. */
+uint32_t program_sources(const struct build *build, const struct program *program, uint32_t *files);

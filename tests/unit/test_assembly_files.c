@@ -1,5 +1,6 @@
 /* Records of file use, on their way to the model's files and accesses. */
 #include "tests/unit/journal_support.h"
+#include "tests/unit/model_support.h"
 #include "tests/unit/trace_check.h"
 #include "tests/unit/unit.h"
 
@@ -208,5 +209,5 @@ TEST(a_source_is_a_file_that_the_build_had_not_written)
     CHECK_TEXT(build.files.items[sources[1]].path, "/src/a.c");
     CHECK_INT(build.files.items[sources[1]].size, 80);
     CHECK_INT(build.programs.items[1].access_count, 0);
-    CHECK_INT(build.programs.items[0].sources, NO_SOURCES);
+    CHECK_INT(build.programs.items[0].reads, NO_READS);
 }

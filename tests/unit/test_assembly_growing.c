@@ -1,4 +1,5 @@
 /* A journal that is followed as it grows, against one that is read at once. */
+#include "shared/assembly/running.h"
 #include "shared/secrets/secrets.h"
 #include "shared/tools/naming.h"
 #include "tests/unit/model_support.h"
@@ -58,21 +59,6 @@ static void check_same_as_read_at_once(struct build *build, const char *bytes, s
     buffer_free(&expected);
 }
 
-/* The end of the last record that lies wholly within `size` bytes. */
-static size_t whole_size(const struct buffer *journal, size_t size)
-{
-    struct record_header header;
-    size_t at = 0;
-
-    for (; at < size; at += header.size) {
-        memcpy(&header, journal->data + at, sizeof header);
-        if (at + header.size > size)
-            break;
-    }
-    return at;
-}
-
-/* Each snapshot is looked at only after more was fed, which must not have disturbed it. */
 static void follow_at_random_cuts(const struct buffer *journal, uint64_t random)
 {
     struct follower follower = follower_open();
@@ -84,19 +70,17 @@ static void follow_at_random_cuts(const struct buffer *journal, uint64_t random)
         uint32_t most = seeded_below(&random, 3) == 0 ? 100 : (uint32_t)journal->size / 8;
         size_t next = size + seeded_below(&random, most);
 
-        assemble_snapshot(follower.assembly, &build, &facts);
-        CU_ASSERT_FALSE(facts.damaged);
         grow_to(&follower, journal, MIN_OF(next, journal->size));
-        check_same_as_read_at_once(&build, journal->data, whole_size(journal, size));
     }
     assemble_finish(follower.assembly, &build, &facts);
-    CU_ASSERT(build.complete && build.accesses.count > 0 && build.counters.count > 0);
+    CU_ASSERT(!facts.damaged && build.complete && build.accesses.count > 0 &&
+              build.counters.count > 0);
     CU_ASSERT(build.profile.cpu_samples.count > 0 && build.profile.allocations.count > 0);
     check_same_as_read_at_once(&build, journal->data, journal->size);
     close(follower.fd);
 }
 
-TEST(a_snapshot_is_the_build_so_far_and_changes_nothing)
+TEST(a_journal_fed_in_pieces_gives_the_same_build)
 {
     for (uint64_t seed = 1; seed <= 12; seed++) {
         struct simulation simulation;
@@ -137,10 +121,14 @@ TEST(a_long_torn_record_does_not_hold_up_those_after_it)
     grow_to(&follower, &journal.bytes, journal.bytes.size);
     journal_exit(&journal, 0, 0, 0);
     grow_to(&follower, &journal.bytes, journal.bytes.size);
-    assemble_snapshot(follower.assembly, &build, &facts);
+
+    struct running running = {0};
+    running_update(&running, follower.assembly);
+    CHECK_INT(running.build.programs.count, 0);
+    running_free(&running);
+    assemble_finish(follower.assembly, &build, &facts);
     CU_ASSERT(facts.damaged && build.complete);
     check_same_as_read_at_once(&build, journal.bytes.data, journal.bytes.size);
-    assemble_close(follower.assembly);
     close(follower.fd);
     buffer_free(&journal.bytes);
 }

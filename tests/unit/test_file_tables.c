@@ -149,7 +149,7 @@ TEST(a_header_that_was_read_takes_under_four_bytes_and_survives_a_merge)
     for (uint32_t i = 1; i <= COMPILES; i++) {
         uint32_t count = headers_of(i, files);
 
-        build.programs.items[i].sources = build_add_sources(&build, files, count);
+        build.programs.items[i].reads = build_add_sources(&build, files, count);
         reads += count;
     }
     rewrite(&build, &with);
@@ -164,12 +164,11 @@ TEST(a_header_that_was_read_takes_under_four_bytes_and_survives_a_merge)
     free(files);
 }
 
-TEST(a_source_set_holds_any_step)
+TEST(a_read_set_holds_any_step)
 {
     static const uint32_t files[] = {16639, 0, 64, 127, UINT32_MAX - 1, 1, 1 << 28};
     struct pool pool = {0};
-    struct file_cursor cursor =
-        source_set_reads(source_set_pack(files, ARRAY_LEN(files), 0, &pool));
+    struct file_cursor cursor = read_set_reads(read_set_pack(files, ARRAY_LEN(files), 0, &pool));
 
     for (size_t i = 0; i < ARRAY_LEN(files); i++)
         CU_ASSERT(file_cursor_next(&cursor) && cursor.file == files[i]);
@@ -208,7 +207,7 @@ TEST(the_order_of_reads_the_misses_and_replaced_files_survive_a_rewrite_and_a_me
     for (size_t i = 0; i < ARRAY_LEN(paths); i++)
         build_add_file(&build, paths[i]);
     add_access(&build, add_program(&build, NO_PROGRAM, 0, 1000, "cc"), ACCESS_WRITE, "/b.o");
-    build.programs.items[0].sources = build_add_reads(&build, (uint32_t[]){4, 2, 1}, 2, 1);
+    build.programs.items[0].reads = build_add_reads(&build, (uint32_t[]){4, 2, 1}, 2, 1);
     build.files.items[3].modified_ns = 77;
     build.files.items[5].replaces = 3;
     build.files.items[5].marks = MARK_RENAMED;

@@ -33,6 +33,8 @@ TEST(secret_arguments_are_masked)
         {"cc -DAPI_KEY=\"k1\" -c a.c", "cc -DAPI_KEY=\"***\" -c a.c"},
         {"env DB_PASS=pw --with-api-key=zz", "env DB_PASS=*** --with-api-key=***"},
         {"curl -u me:pw -ume:p2 --user=me:p3", "curl -u me:*** -ume:*** --user=me:***"},
+        {"sh~-c~--~echo hunter2 | docker login --password-stdin",
+         "sh~-c~--~echo *** | docker login --password-stdin"},
         {"mysql -ppw db", "mysql -p*** db"},
         {"git clone https://me:p/w@host/a@b", "git clone https://me:***@host/a@b"},
         {"get https://" HASH "@host/?a=1&access_token=x&b=2",
@@ -187,12 +189,17 @@ TEST(paths_and_warnings_are_masked_and_files_stay_apart)
     program->cwd = pool_intern(&build.pool, "/w/" OTHER_RANDOM);
     add_access(&build, program, ACCESS_WRITE, "/w/" RANDOM ".o");
     add_access(&build, program, ACCESS_WRITE, "/w/" OTHER_RANDOM ".o");
+    add_access(&build, program, ACCESS_WRITE, "/w/" RANDOM ".d");
+
+    uint32_t old = build_add_file(&build, "/w/" RANDOM ".d");
+    build.files.items[2].replaces = old;
     build_warn(&build, "cannot write /w/%s.json", OTHER_RANDOM);
     secrets_mask_build(&build, (char *[]){variable, NULL});
     CHECK_TEXT(program->exe, "/w/***/up");
     CU_ASSERT_PTR_EQUAL(program->cwd, pool_intern(&build.pool, "/w/***"));
     CHECK_TEXT(build.files.items[0].path, "/w/***.o");
     CHECK_TEXT(build.files.items[1].path, "/w/***(2).o");
+    CHECK_TEXT(build.files.items[2].path, build.files.items[old].path);
     CHECK_TEXT(build.warnings.items[0], "cannot write /w/***.json");
     build_free(&build);
 }

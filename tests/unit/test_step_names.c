@@ -34,7 +34,7 @@ static struct program *step(const char *command, const char *output)
 
 static void give_source(struct program *program, uint32_t file)
 {
-    program->sources = build_add_sources(&build, &file, 1);
+    program->reads = build_add_sources(&build, &file, 1);
 }
 
 static void expect(const char *names)

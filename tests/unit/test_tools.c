@@ -136,3 +136,28 @@ TEST(a_command_has_traits_and_jobs)
     }
     build_free(&build);
 }
+
+TEST(each_tool_has_its_own_way_to_keep_going)
+{
+    static const struct {
+        const char *command;
+        bool keeps_going;
+    } cases[] = {
+        {"make -skj8", true},  {"make -Ckernel", false},  {"ninja -k 0", true},
+        {"ninja -k 1", false}, {"pytest -k slow", false}, {"cargo test --no-fail-fast", true},
+    };
+    struct build build;
+
+    build_init(&build);
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct tool_call call =
+            tool_of_program(add_program(&build, NO_PROGRAM, 0, 1, cases[i].command));
+
+        CHECK_INT(tool_keeps_going(&call), cases[i].keeps_going);
+    }
+
+    struct tool_call ninja =
+        tool_of_program(add_program(&build, NO_PROGRAM, 0, 1, "ninja -d explain -j 2 app"));
+    CHECK_TEXT(tool_take_goal(&ninja), "app");
+    build_free(&build);
+}

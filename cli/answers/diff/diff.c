@@ -26,21 +26,6 @@
 /* Polling may have missed a shorter step in the other build. */
 #define SURELY_POLLED_US (10 * US_PER_MS)
 
-const char *metric_name(enum metric metric)
-{
-    static const char *const names[METRIC_COUNT] = {"cpu", "wall", "memory"};
-
-    return names[metric];
-}
-
-int64_t metric_total(enum metric metric, const struct totals *totals)
-{
-    const int64_t values[METRIC_COUNT] = {totals->cpu_us, totals->wall_us,
-                                          totals->peak_memory_bytes};
-
-    return values[metric];
-}
-
 static void prepare_side(struct diff *diff, struct diff_side *side, const char *label)
 {
     const char *trouble = job_find_gap(side->build, &diff->pool);
@@ -131,15 +116,14 @@ static int64_t own_wall_us(const struct step *step)
 }
 
 /* The steps of a nested scheduler answer for the time that its wrapper waits. */
-static bool mostly_waits(const struct step *step)
+bool diff_step_waits(const struct step *step)
 {
     return !step->wraps_scheduler && own_wall_us(step) / 2 > step->cpu_us;
 }
 
-int64_t diff_step_time_us(const struct step *step, enum metric *metric)
+int64_t diff_step_time_us(const struct step *step, enum metric metric)
 {
-    *metric = mostly_waits(step) ? METRIC_WALL : METRIC_CPU;
-    return *metric == METRIC_WALL ? own_wall_us(step) : step->cpu_us;
+    return metric == METRIC_WALL ? own_wall_us(step) : step->cpu_us;
 }
 
 static int64_t size_of(const struct change *change)
@@ -150,9 +134,11 @@ static int64_t size_of(const struct change *change)
 /* Noise averages out over the steps that share a cause, so each need not pass it alone. */
 static bool follows_its_cause(const struct diff *diff, const struct change *change)
 {
-    const struct diff_cause *cause = diff_causes_find_of(diff, change->new_step);
+    uint32_t index = diff->cause_of_step[change->new_step];
+    const struct diff_cause *cause = index == NO_CAUSE ? NULL : &diff->causes.items[index];
 
-    if (!cause || (cause->after_us > cause->before_us) != (change->after > change->before))
+    if (!cause || cause->difference.kind == DIFFERENCE_NONE ||
+        (cause->after_us > cause->before_us) != (change->after > change->before))
         return false;
 
     struct change shared = {.before = cause->before_us, .after = cause->after_us};
@@ -177,7 +163,7 @@ static void compare_step(struct diff *diff, uint32_t old_step, uint32_t new_step
         exceeds_noise(&cpu, excuse, CPU_FLOOR_US) || follows_its_cause(diff, &cpu) ? &cpu : NULL;
 
     /* Where cores were short, some of the wait for one went unmeasured. */
-    if (mostly_waits(longer) && (!time || size_of(&wall) / 2 > size_of(&cpu)) &&
+    if (diff_step_waits(longer) && (!time || size_of(&wall) / 2 > size_of(&cpu)) &&
         exceeds_noise(&wall, 1, WAIT_FLOOR_US + MAX_OF(longer->cpu_wait_us, 0)))
         time = &wall;
     if (time)
@@ -192,8 +178,8 @@ static void add_unmatched(struct diff *diff, enum change_kind kind, uint32_t ind
 {
     const struct diff_side *side = kind == CHANGE_ADDED ? &diff->new : &diff->old;
     const struct step *step = &side->steps.items[index];
-    enum metric metric;
-    int64_t time_us = diff_step_time_us(step, &metric);
+    enum metric metric = diff_step_waits(step) ? METRIC_WALL : METRIC_CPU;
+    int64_t time_us = diff_step_time_us(step, metric);
 
     if (side->build->programs.items[step->first].seen == SEEN_POLL && time_us < SURELY_POLLED_US)
         return;

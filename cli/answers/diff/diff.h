@@ -2,15 +2,10 @@
 #pragma once
 
 #include "cli/answers/diff/difference.h"
-#include "cli/answers/totals.h"
+#include "cli/answers/metric.h"
 #include "shared/graph/keys/step_key.h"
 
-enum metric {
-    METRIC_CPU,
-    METRIC_WALL,
-    METRIC_MEMORY,
-    METRIC_COUNT,
-};
+#define NO_CAUSE MAP_ABSENT
 
 enum change_kind {
     CHANGE_SLOWER,
@@ -52,10 +47,11 @@ struct diff {
     ARRAY(struct change) changes[CHANGE_KIND_COUNT]; /* each with the largest first */
     ARRAY(struct diff_cause) causes;                 /* the largest first */
     struct difference *differences; /* by new step; unknown for one that was added */
-    size_t matched,
-        unchanged;        /* steps in both builds, and those whose command and inputs are too */
-    double typical_ratio; /* the median of new over old CPU time; 0 if there are too few steps */
-    double drift;         /* the part of that which is put down to the machine; 1 for none */
+    uint32_t *cause_of_step; /* by new step: the listed cause that it counts for, or NO_CAUSE */
+    size_t matched;          /* steps in both builds */
+    size_t unchanged;        /* those with the same command and inputs */
+    double typical_ratio;    /* the median of new over old CPU time; 0 if there are too few steps */
+    double drift;            /* the part of that which is put down to the machine; 1 for none */
     double scatter_up, scatter_down; /* by what factor steps stray from it by chance */
     ARRAY(const char *) caveats; /* why the totals cannot be compared: a build failed or was cut */
     struct pool pool;
@@ -64,9 +60,7 @@ struct diff {
 /* The caller sets each side's `build` and `path`, which must outlive it, and zeroes the rest. */
 void diff_make(struct diff *diff);
 void diff_free(struct diff *diff);
-/* "cpu", "wall" or "memory" */
-const char *metric_name(enum metric metric);
-/* May be UNMEASURED. */
-int64_t metric_total(enum metric metric, const struct totals *totals);
-/* The time that a step is compared by, and its metric. */
-int64_t diff_step_time_us(const struct step *step, enum metric *metric);
+/* Whether it is compared by its wall time, as a download is. */
+bool diff_step_waits(const struct step *step);
+/* Its CPU time, or its wall time less its wait for a core. */
+int64_t diff_step_time_us(const struct step *step, enum metric metric);

@@ -36,25 +36,6 @@ struct change_list {
     enum change_kind kind;
 };
 
-struct value metric_value(enum metric metric, int64_t amount)
-{
-    return metric == METRIC_MEMORY ? value_bytes(amount) : value_duration(amount);
-}
-
-void row_add_difference(struct row *row, enum metric metric, int64_t before, int64_t after)
-{
-    struct value size = metric_value(metric, llabs(after - before));
-    struct value difference = {size.type, .number = after - before};
-    struct buffer *text = row_scratch(row);
-
-    buffer_add_char(text, after < before ? '-' : '+');
-    value_add_text(text, &size);
-    if (before > 0 && after > 0)
-        buffer_printf(text, " (%+.0f%%)", 100 * (double)(after - before) / (double)before);
-    row_add(row, metric == METRIC_MEMORY ? "change_bytes" : "change_s", "Change",
-            value_shown_as(difference, before < 0 || after < 0 ? "?" : buffer_text(text)));
-}
-
 static void add_side(struct row *row, const char *key, const struct diff_side *side)
 {
     row_begin_object(row, key);
@@ -83,7 +64,7 @@ static void fill_gate(struct row *row, void *context)
     const struct gate *gate = judged->gate;
 
     row_begin_object(row, "gate");
-    row_add(row, "metric", NULL, value_text(metric_name(judged->metric)));
+    row_add(row, "metric", NULL, value_text(metric_names[judged->metric].key));
     row_add(row, "limit_percent", NULL, value_real(gate->limit_percent));
     row_add(row, "verdict", NULL, value_text(verdicts[gate->verdict].in_json));
     row_add(row, "reason", NULL, value_text(gate->reason));
@@ -93,7 +74,6 @@ static void fill_gate(struct row *row, void *context)
 /* A row for each metric, and then one for the active time. */
 static void fill_total(struct row *row, void *context, size_t index)
 {
-    static const char *const titles[] = {"CPU time", "Wall time", "Peak memory", "Active time"};
     const struct diff *diff = context;
     bool is_active = index == METRIC_COUNT;
     enum metric metric = is_active ? METRIC_WALL : (enum metric)index;
@@ -102,10 +82,10 @@ static void fill_total(struct row *row, void *context, size_t index)
     int64_t after =
         is_active ? diff->new.totals.active_us : metric_total(metric, &diff->new.totals);
 
-    row_add(row, NULL, "Total", value_text(titles[index]));
+    row_add(row, NULL, "Total", value_text(is_active ? "Active time" : metric_names[metric].title));
     row_add(row, NULL, "Old", metric_value(metric, before));
     row_add(row, NULL, "New", metric_value(metric, after));
-    row_add_difference(row, metric, before, after);
+    metric_add_change(row, metric, before, after);
 }
 
 static void add_step(struct row *row, const struct diff_side *side, uint32_t step)
@@ -115,7 +95,6 @@ static void add_step(struct row *row, const struct diff_side *side, uint32_t ste
 
 static void fill_change(struct row *row, void *context, size_t index)
 {
-    static const char *const measures[METRIC_COUNT] = {"CPU", "wall", "memory"};
     const struct change_list *list = context;
     const struct change *change = &list->diff->changes[list->kind].items[index];
     bool is_added = list->kind == CHANGE_ADDED, is_removed = list->kind == CHANGE_REMOVED;
@@ -131,9 +110,9 @@ static void fill_change(struct row *row, void *context, size_t index)
             value_shown_as(metric_value(change->metric, change->before), is_added ? "-" : NULL));
     row_add(row, NULL, "New",
             value_shown_as(metric_value(change->metric, change->after), is_removed ? "-" : NULL));
-    row_add_difference(row, change->metric, change->before, change->after);
-    row_add(row, "metric", NULL, value_text(metric_name(change->metric)));
-    row_add(row, NULL, "Measure", value_text(measures[change->metric]));
+    metric_add_change(row, change->metric, change->before, change->after);
+    row_add(row, "metric", NULL, value_text(metric_names[change->metric].key));
+    row_add(row, NULL, "Metric", value_text(metric_names[change->metric].brief));
     row_add(row, NULL, "Key", value_text(side->keys.keys[step]));
     if (!is_added && !is_removed) {
         row_begin_object(row, "old");
@@ -161,6 +140,13 @@ static void add_remarks(struct answer *answer, const struct diff *diff)
                                           : "That is not held against single steps.");
 }
 
+static void add_how_many_more(struct answer *answer, size_t count)
+{
+    if (count > answer->row_limit)
+        answer_add_words(answer, BLOCK_PARAGRAPH, "And %s more, which --format json lists.",
+                         units_count((int64_t)(count - answer->row_limit)).text);
+}
+
 static void add_changes(struct answer *answer, const struct diff *diff, enum change_kind kind)
 {
     struct change_list *list = pool_alloc(&answer->pool, 1, sizeof *list);
@@ -176,19 +162,19 @@ static void add_changes(struct answer *answer, const struct diff *diff, enum cha
 
     *list = (struct change_list){diff, kind};
     answer_add_table(answer, table);
-    if (count > answer->row_limit)
-        answer_add_words(answer, BLOCK_PARAGRAPH, "And %s more, which --format json lists.",
-                         units_count((int64_t)(count - answer->row_limit)).text);
+    add_how_many_more(answer, count);
 }
 
-static void fill_cause(struct row *row, void *context, size_t index)
+void diff_fill_cause(struct row *row, void *context, size_t index)
 {
     const struct diff_cause *cause = &((const struct diff *)context)->causes.items[index];
 
     row_add(row, "kind", NULL, value_text(diff_cause_kind(cause)));
-    row_add_difference(row, METRIC_CPU, cause->before_us, cause->after_us);
-    row_add(row, "step_count", NULL, value_count((int64_t)cause->step_count));
-    row_add(row, "message", NULL, value_text(cause->message));
+    row_add(row, "message", "cause", value_text(cause->message));
+    row_add(row, "step_count", "steps", value_count((int64_t)cause->step_count));
+    metric_add_change(row, METRIC_CPU, cause->before_us, cause->after_us);
+    row->subject = (struct subject){cause->is_removal ? SUBJECT_NONE : SUBJECT_CHANGE,
+                                    .index = (uint32_t)index};
 }
 
 static void add_causes(struct answer *answer, struct diff *diff)
@@ -196,9 +182,9 @@ static void add_causes(struct answer *answer, struct diff *diff)
     size_t count = MIN_OF(diff->causes.count, answer->row_limit);
     const char **texts = pool_alloc(&answer->pool, count, sizeof *texts);
 
-    answer_add_table_for(
-        answer, FOR_SCRIPTS,
-        (struct table){"causes", .count = diff->causes.count, .fill = fill_cause, .context = diff});
+    answer_add_table_for(answer, FOR_SCRIPTS,
+                         (struct table){"causes", .count = diff->causes.count,
+                                        .fill = diff_fill_cause, .context = diff});
     for (size_t i = 0; i < count; i++) {
         const struct diff_cause *cause = &diff->causes.items[i];
 
@@ -207,6 +193,7 @@ static void add_causes(struct answer *answer, struct diff *diff)
             units_duration(llabs(cause->after_us - cause->before_us)).text, cause->message);
     }
     answer_add_caveats(answer, (struct caveats){NULL, texts, count, .heading = "Why"});
+    add_how_many_more(answer, diff->causes.count);
 }
 
 static void fill_run(struct row *row, void *context, size_t index)
@@ -224,16 +211,11 @@ static void fill_spread(struct row *row, void *context)
     const struct baseline *baseline = context;
 
     row_begin_object(row, "baseline");
-    row_add(row, "metric", NULL, value_text(metric_name(baseline->metric)));
+    row_add(row, "metric", NULL, value_text(metric_names[baseline->metric].key));
     row_add(row, "median", NULL, metric_value(baseline->metric, baseline->median));
     row_add(row, "lowest", NULL, metric_value(baseline->metric, baseline->lowest));
     row_add(row, "highest", NULL, metric_value(baseline->metric, baseline->highest));
     row_end(row);
-}
-
-static struct amount amount_of(enum metric metric, int64_t total)
-{
-    return metric == METRIC_MEMORY ? units_size(total) : units_duration(total);
 }
 
 static void add_baseline(struct answer *answer, struct baseline *baseline)
@@ -247,10 +229,10 @@ static void add_baseline(struct answer *answer, struct baseline *baseline)
             answer, BLOCK_PARAGRAPH,
             "The baseline has %zu runs, from %s to %s: a spread of %s around their median of %s. "
             "Steps are compared with the middle one.",
-            baseline->used_count, amount_of(baseline->metric, baseline->lowest).text,
-            amount_of(baseline->metric, baseline->highest).text,
+            baseline->used_count, metric_text(baseline->metric, baseline->lowest).text,
+            metric_text(baseline->metric, baseline->highest).text,
             units_share(MAX_OF(baseline->highest - baseline->lowest, 1), baseline->median).text,
-            amount_of(baseline->metric, baseline->median).text);
+            metric_text(baseline->metric, baseline->median).text);
     for (size_t i = 0; i < baseline->count; i++)
         if (baseline->runs[i].flaw)
             answer_add_words(answer, BLOCK_PARAGRAPH, "Left out of the baseline: %s %s.",
@@ -275,6 +257,10 @@ void diff_answer(struct answer *answer, struct diff *diff, struct baseline *base
         answer_add_facts(answer, fill_gate, judged);
         answer_add_words(answer, BLOCK_PARAGRAPH, "%s: %s.", verdicts[gate->verdict].in_words,
                          gate->reason);
+        if (gate->verdict == VERDICT_EXCEEDED && gate->is_within_baseline)
+            answer_add_words(answer, BLOCK_PARAGRAPH,
+                             "A run of the baseline was as high. If that was noise, set the limit "
+                             "above the spread.");
     }
     answer_add_caveats(answer, (struct caveats){"caveats", diff->caveats.items, diff->caveats.count,
                                                 .before = "Warning: ", .after = "."});

@@ -7,6 +7,5 @@
 /* `gate` is NULL if none was asked for. */
 void diff_answer(struct answer *answer, struct diff *diff, struct baseline *baseline,
                  struct gate *gate);
-/* A total of that metric, and how it changed: people see "+1.2s (+40%)". */
-struct value metric_value(enum metric metric, int64_t amount);
-void row_add_difference(struct row *row, enum metric metric, int64_t before, int64_t after);
+/* A row of the diff's causes, for which the context is the diff. */
+void diff_fill_cause(struct row *row, void *context, size_t index);

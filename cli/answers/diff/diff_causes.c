@@ -3,6 +3,7 @@
 #include "shared/base/numbering.h"
 #include "shared/base/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define LEAST_CHANGE_US (20 * US_PER_MS)
@@ -53,9 +54,10 @@ static void add_pair(struct diff *diff, struct map *numbers, uint32_t old_step, 
     struct difference difference = diff->differences[new_step];
     struct change change = {old_step, new_step, METRIC_CPU, old->cpu_us, new->cpu_us};
 
-    if (difference.kind > DIFFERENCE_NONE) {
-        change.before = diff_step_time_us(old, &change.metric);
-        change.after = diff_step_time_us(new, &change.metric);
+    if (difference.kind > DIFFERENCE_NONE && (diff_step_waits(old) || diff_step_waits(new))) {
+        change.metric = METRIC_WALL;
+        change.before = diff_step_time_us(old, METRIC_WALL);
+        change.after = diff_step_time_us(new, METRIC_WALL);
     }
     if (difference.kind != DIFFERENCE_UNKNOWN)
         add_change(diff, numbers, difference, &change);
@@ -73,7 +75,10 @@ static bool is_notable(const struct diff *diff, const struct diff_cause *cause)
     if (cause->difference.kind == DIFFERENCE_NONE)
         return size_of(cause) >=
                MAX_OF(percent_us * LEAST_MACHINE_PERCENT, LEAST_MACHINE_CHANGE_US);
-    return size_of(cause) >= MAX_OF(percent_us * LEAST_PERCENT, LEAST_CHANGE_US);
+
+    /* Steps that only kept pace with the unchanged ones did not change for this cause. */
+    int64_t own_us = llabs(cause->after_us - llround((double)cause->before_us * diff->drift));
+    return MIN_OF(size_of(cause), own_us) >= MAX_OF(percent_us * LEAST_PERCENT, LEAST_CHANGE_US);
 }
 
 static const char *message_of(struct diff *diff, const struct diff_cause *cause)
@@ -95,6 +100,24 @@ static int compare_causes(const void *left, const void *right)
     const struct diff_cause *a = left, *b = right;
 
     return size_of(a) != size_of(b) ? COMPARE(size_of(b), size_of(a)) : COMPARE(a->step, b->step);
+}
+
+static void assign_steps(struct diff *diff)
+{
+    uint32_t *causes = pool_alloc(&diff->pool, diff->new.steps.count, sizeof *causes);
+    struct map by_words = {0};
+
+    for (uint32_t i = 0; i < diff->causes.count; i++)
+        map_put(&by_words, (uintptr_t)diff->causes.items[i].difference.words, i);
+    for (size_t i = 0; i < diff->new.steps.count; i++)
+        causes[i] = diff->differences[i].kind == DIFFERENCE_UNKNOWN
+                        ? NO_CAUSE
+                        : map_get(&by_words, (uintptr_t)diff->differences[i].words);
+    for (size_t i = 0; i < diff->changes[CHANGE_ADDED].count; i++)
+        causes[diff->changes[CHANGE_ADDED].items[i].new_step] =
+            map_get(&by_words, (uintptr_t)only_in_new);
+    map_free(&by_words);
+    diff->cause_of_step = causes;
 }
 
 void diff_causes_find(struct diff *diff, const uint32_t *partners)
@@ -122,33 +145,6 @@ void diff_causes_find(struct diff *diff, const uint32_t *partners)
     }
     diff->causes.count = kept;
     mem_sort(diff->causes.items, kept, sizeof *diff->causes.items, compare_causes);
+    assign_steps(diff);
     map_free(&numbers);
-}
-
-const struct diff_cause *diff_causes_find_of(const struct diff *diff, uint32_t new_step)
-{
-    const struct difference *own = &diff->differences[new_step];
-
-    for (size_t i = 0; own->kind > DIFFERENCE_NONE && i < diff->causes.count; i++)
-        if (diff->causes.items[i].difference.words == own->words)
-            return &diff->causes.items[i];
-    return NULL;
-}
-
-uint32_t *diff_causes_by_step(const struct diff *diff)
-{
-    uint32_t *causes = mem_alloc(diff->new.steps.count, sizeof *causes);
-    struct map by_words = {0};
-
-    for (uint32_t i = 0; i < diff->causes.count; i++)
-        map_put(&by_words, (uintptr_t)diff->causes.items[i].difference.words, i);
-    for (size_t i = 0; i < diff->new.steps.count; i++)
-        causes[i] = diff->differences[i].kind == DIFFERENCE_UNKNOWN
-                        ? NO_CAUSE
-                        : map_get(&by_words, (uintptr_t)diff->differences[i].words);
-    for (size_t i = 0; i < diff->changes[CHANGE_ADDED].count; i++)
-        causes[diff->changes[CHANGE_ADDED].items[i].new_step] =
-            map_get(&by_words, (uintptr_t)only_in_new);
-    map_free(&by_words);
-    return causes;
 }

@@ -101,6 +101,25 @@ static const struct program *find_compiler(struct view view)
                : NULL;
 }
 
+/* The first compiler or linker that the step's own command ran; or NULL. */
+static const struct program *find_inner_command(struct view view)
+{
+    FOR_EACH_STEP_PROGRAM (program, view)
+        if (!program->forked && tool_compiles_or_links(tool_of_program(program).tool))
+            return program == program_at(view, view.step->command) ? NULL : program;
+    return NULL;
+}
+
+/* A script or a wrapper can pass other flags, and be called as before. */
+static void compare_inner_commands(struct buffer *change, struct view old, struct view new)
+{
+    const struct program *before = find_inner_command(old), *after = find_inner_command(new);
+
+    if (before && after && before->seen == SEEN_PROBE && after->seen == SEEN_PROBE &&
+        strcmp(before->name, after->name) == 0)
+        command_words_add_change(change, before, after, WORDS_OF_ANY_CHECKOUT);
+}
+
 static bool compare_commands(struct buffer *out, struct view old, struct view new)
 {
     const struct program *before = find_compiler(old), *after = find_compiler(new);
@@ -108,6 +127,8 @@ static bool compare_commands(struct buffer *out, struct view old, struct view ne
 
     command_words_add_change(&change, program_at(old, old.step->command),
                              program_at(new, new.step->command), WORDS_OF_ANY_CHECKOUT);
+    if (change.size == 0)
+        compare_inner_commands(&change, old, new);
     if (change.size > 0)
         buffer_printf(out, "had another command: %s", change.data);
     else if (before && after && strcmp(before->exe, after->exe) != 0 &&
@@ -121,7 +142,7 @@ static uint64_t hash_tool(const struct program *program)
 {
     const char *name = tool_of_program(program).name;
 
-    return hash_bytes(name, strlen(name));
+    return hash_text(name);
 }
 
 /* The costliest program that the other step did not run; NULL if none took a tenth of its step. */

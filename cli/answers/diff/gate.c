@@ -1,64 +1,18 @@
 #include "cli/answers/diff/gate.h"
 
 #include "cli/answers/diff/job.h"
-#include "cli/answers/report/curve.h"
+#include "cli/answers/machine_load.h"
 #include "shared/model/counter_names.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Of its CPU time, how much longer a build must have waited for cores to count as more crowded. */
 #define CROWDING 0.1
 /* Other work that kept this many cores busy counts too. */
 #define OTHERS_CORES 0.25
-
-static int compare_runs(const void *left, const void *right, void *context)
-{
-    const struct baseline_run *const *a = left, *const *b = right;
-    enum metric metric = *(const enum metric *)context;
-
-    return COMPARE(metric_total(metric, &(*a)->totals), metric_total(metric, &(*b)->totals));
-}
-
-static void find_flaw(struct baseline_run *run, enum metric metric, const struct build *new,
-                      struct pool *pool)
-{
-    run->totals = totals_of(run->build);
-    if (!(run->flaw = job_find_gap(run->build, pool)))
-        run->flaw = job_find_failure(run->build, pool);
-    if (!run->flaw && job_find_mismatch(run->build, new, pool))
-        run->flaw = "ran other commands";
-    if (!run->flaw && metric_total(metric, &run->totals) <= 0)
-        run->flaw = "did not measure that total";
-}
-
-void baseline_settle(struct baseline *baseline, const struct build *new, struct pool *pool)
-{
-    struct baseline_run **used = pool_alloc(pool, baseline->count, sizeof(struct baseline_run *));
-    struct baseline_run *last_read = NULL;
-    size_t count = 0;
-
-    for (struct baseline_run *run = baseline->runs; run < baseline->runs + baseline->count; run++) {
-        if (run->build)
-            find_flaw(last_read = run, baseline->metric, new, pool);
-        if (!run->flaw)
-            used[count++] = run;
-    }
-    if (count == 0 && last_read) {
-        last_read->flaw = NULL; /* the diff's own caveats say it */
-        used[count++] = last_read;
-    }
-    if (count == 0)
-        return;
-    qsort_r(used, count, sizeof(struct baseline_run *), compare_runs, &baseline->metric);
-    baseline->used_count = count;
-    baseline->middle = used[(count - 1) / 2];
-    baseline->lowest = metric_total(baseline->metric, &used[0]->totals);
-    baseline->highest = metric_total(baseline->metric, &used[count - 1]->totals);
-    baseline->median = (metric_total(baseline->metric, &baseline->middle->totals) +
-                        metric_total(baseline->metric, &used[count / 2]->totals)) /
-                       2;
-}
+/* How much two runs may differ on a machine that was as busy for both. */
+#define LARGEST_RATIO_IF_AS_BUSY 1.25
+#define LEAST_MISSING_WORK_US (100 * US_PER_MS)
 
 static double share_waited(const struct diff_side *side)
 {
@@ -69,79 +23,100 @@ static double share_waited(const struct diff_side *side)
     return (double)wait_us / (double)MAX_OF(side->totals.cpu_us, 1);
 }
 
-static double percent_of_machine(const struct build *build, const char *name)
+static double cores_of_others(const struct diff_side *side)
 {
-    struct curve curve = {build_find_counter(build, name), build->end_us, .looks_back = true,
-                          .build = build};
+    const struct build *build = side->build;
+    double percent =
+        machine_load_percent(build) + machine_load_mean(build, COUNTER_CPU_STOLEN, 100);
+    double own_cores = (double)side->totals.cpu_us / (double)MAX_OF(side->totals.active_us, 1);
 
-    return curve_exists(&curve) ? curve_mean(&curve) : 0;
-}
-
-static bool was_crowded(const struct diff *diff)
-{
-    const struct build *build = diff->new.build;
-    double busy_percent = percent_of_machine(build, COUNTER_CPU_USER) +
-                          percent_of_machine(build, COUNTER_CPU_SYSTEM) +
-                          percent_of_machine(build, COUNTER_CPU_STOLEN);
-    double own_cores =
-        (double)diff->new.totals.cpu_us / (double)MAX_OF(diff->new.totals.active_us, 1);
-
-    return share_waited(&diff->new) > share_waited(&diff->old) + CROWDING ||
-           busy_percent / 100 * (double)build->host.machine_cores > own_cores + OTHERS_CORES;
+    return MAX_OF(percent / 100 * (double)build->host.machine_cores - own_cores, 0);
 }
 
 /* Cores share caches and units, so other work makes the same steps take more CPU time too. */
-static bool is_only_the_machine(const struct diff *diff, enum metric metric, double limit_percent)
+static bool is_only_the_machine(const struct diff *diff, double ratio, double limit_percent)
 {
-    double ratio = (double)diff->new.totals.cpu_us / (double)MAX_OF(diff->old.totals.cpu_us, 1);
+    if (diff->unchanged != diff->new.steps.count || diff->unchanged != diff->old.steps.count ||
+        diff->changes[CHANGE_SLOWER].count > 0 ||
+        ratio > MAX_OF(diff->drift, 1) * (1 + limit_percent / 100))
+        return false;
 
-    return metric != METRIC_MEMORY && diff->unchanged == diff->new.steps.count &&
-           diff->unchanged == diff->old.steps.count && diff->changes[CHANGE_SLOWER].count == 0 &&
-           ratio <= MAX_OF(diff->drift, 1) * diff->scatter_up *(1 + limit_percent / 100) &&
-           was_crowded(diff);
+    double others = cores_of_others(&diff->new);
+    return share_waited(&diff->new) > share_waited(&diff->old) + CROWDING ||
+           others > cores_of_others(&diff->old) + OTHERS_CORES ||
+           (others > OTHERS_CORES && ratio <= LARGEST_RATIO_IF_AS_BUSY);
 }
 
 /* A new build that stopped early and is over the limit all the same has grown for sure. */
 static bool is_surely_lower_bound(struct diff *diff)
 {
-    const struct build *new = diff->new.build;
+    const struct build *old = diff->old.build, *new = diff->new.build;
 
-    return diff->caveats.count == 1 && !new->omission && !diff->new.totals.is_partial &&
-           (!new->complete || build_failed(new));
+    return !job_find_gap(old, &diff->pool) && !build_failed(old) && !new->omission &&
+           !diff->new.totals.is_partial && (!new->complete || build_failed(new)) &&
+           job_is_part_of(new, old);
+}
+
+/* As `make clean` is beside `make`. A target that was only renamed keeps its steps. */
+static bool is_other_work(const struct diff *diff)
+{
+    int64_t removed_us = 0;
+
+    for (size_t i = 0; i < diff->changes[CHANGE_REMOVED].count; i++)
+        removed_us += diff->old.steps.items[diff->changes[CHANGE_REMOVED].items[i].old_step].cpu_us;
+    return removed_us > MAX_OF(diff->old.totals.cpu_us / 2, LEAST_MISSING_WORK_US) &&
+           job_key(diff->old.build) != job_key(diff->new.build);
+}
+
+/* Why a total within the limit would prove nothing; or NULL. */
+static const char *find_false_pass(const struct diff *diff, enum metric metric)
+{
+    if (metric == METRIC_CPU && machine_load_hides_build(diff->new.build))
+        return "the new trace lacks much of its build's CPU time";
+    return is_other_work(diff) ? "the new build ran another command, without most of the old "
+                                 "one's work"
+                               : NULL;
 }
 
 struct gate gate_judge(struct diff *diff, const struct baseline *baseline, double limit_percent)
 {
-    static const char *const titles[METRIC_COUNT] = {"CPU time", "wall time", "peak memory"};
-    const char *title = titles[baseline->metric];
-    int64_t before = baseline->median, after = metric_total(baseline->metric, &diff->new.totals);
-    struct gate gate = {limit_percent, VERDICT_UNKNOWN, NULL};
+    enum metric metric = baseline->metric;
+    const char *words = metric_names[metric].words;
+    int64_t before = baseline->median, after = metric_total(metric, &diff->new.totals);
+    struct gate gate = {limit_percent, VERDICT_UNKNOWN,
+                        .is_within_baseline = after <= baseline->highest};
 
     if (before <= 0 || after <= 0) {
-        gate.reason = pool_printf(&diff->pool, "%s was not measured in the %s build", title,
+        gate.reason = pool_printf(&diff->pool, "%s was not measured in the %s build", words,
                                   before <= 0 ? "old" : "new");
         return gate;
     }
 
     double percent = 100 * (double)(after - before) / (double)before;
     bool is_over = percent > limit_percent;
-    if (diff->caveats.count > 0 && !(is_over && is_surely_lower_bound(diff))) {
+    if (diff->caveats.count > 0 && !(is_over && is_surely_lower_bound(diff)))
         gate.reason = diff->caveats.items[0];
-    } else if (is_over && is_only_the_machine(diff, baseline->metric, limit_percent)) {
+    else if (!is_over)
+        gate.reason = find_false_pass(diff, metric);
+    if (gate.reason)
+        return gate;
+
+    if (is_over && diff->caveats.count == 0 && metric != METRIC_MEMORY &&
+        is_only_the_machine(diff, (double)after / (double)before, limit_percent)) {
         gate.verdict = VERDICT_PASSED;
         gate.reason = pool_printf(&diff->pool,
                                   "%s rose by %.1f%%, but the same commands read the same inputs, "
                                   "and all slowed alike on a busy machine",
-                                  title, percent);
-    } else {
-        gate.verdict = is_over ? VERDICT_EXCEEDED : VERDICT_PASSED;
-        gate.reason = pool_printf(
-            &diff->pool, "%s %s by %.1f%%%s, %s the limit of %g%%", title,
-            percent < 0 ? "fell" : "rose", fabs(percent),
-            baseline->used_count > 1
-                ? pool_printf(&diff->pool, " from the median of %zu runs", baseline->used_count)
-                : "",
-            is_over ? "above" : "within", limit_percent);
+                                  words, percent);
+        return gate;
     }
+    gate.verdict = is_over ? VERDICT_EXCEEDED : VERDICT_PASSED;
+    gate.reason = pool_printf(
+        &diff->pool, "%s %s by %.1f%%%s, %s the limit of %g%%", words,
+        percent < 0 ? "fell" : "rose", fabs(percent),
+        baseline->used_count > 1
+            ? pool_printf(&diff->pool, " from the median of %zu runs", baseline->used_count)
+            : "",
+        is_over ? "above" : "within", limit_percent);
     return gate;
 }

@@ -40,21 +40,18 @@ const char *job_find_failure(const struct build *build, struct pool *pool)
                        build->status);
 }
 
-/* Its tool, folder and goals. Options and settings are left out, as a change may well alter them.
- */
-static uint64_t key_of(const struct build *build, uint32_t root)
+/* Its tool and goals. Options and settings are left out, as a change may well alter them. */
+static uint64_t key_of(const struct build *build, uint32_t root, bool by_folder)
 {
     const struct program *program = naming_root(build, root);
     struct tool_call call = tool_of_program(program);
-    const char *folder = tool_option_value(&call, "-C");
+    const char *folder = tool_folder_option(&call);
     struct buffer text = {0};
 
-    buffer_printf(&text, "%s\n%s\n", call.name, invocation_folder(build, root));
+    buffer_printf(&text, "%s\n%s\n", call.name, by_folder ? invocation_folder(build, root) : "");
     if (folder)
         portable_add_path(&text, &(struct origin){0}, folder);
-    for (const char *word; (word = tool_take_operand(&call));) {
-        if (words_is_assignment(word) || strspn(word, "0123456789") == strlen(word))
-            continue;
+    for (const char *word; (word = tool_take_goal(&call));) {
         buffer_add_char(&text, '\n');
         portable_add_path(&text, &(struct origin){0}, word);
     }
@@ -71,20 +68,20 @@ static int compare_roots(const void *left, const void *right)
     return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->program, b->program);
 }
 
-static struct roots roots_of(const struct build *build)
+static struct roots roots_of(const struct build *build, bool by_folder)
 {
     struct roots roots = {0};
 
     for (uint32_t i = 0; i < build->programs.count; i++)
         if (build_starts_invocation(build, i))
-            *ARRAY_PUSH(&roots) = (struct root){key_of(build, i), i};
+            *ARRAY_PUSH(&roots) = (struct root){key_of(build, i, by_folder), i};
     mem_sort(roots.items, roots.count, sizeof *roots.items, compare_roots);
     return roots;
 }
 
 uint64_t job_key(const struct build *build)
 {
-    struct roots roots = roots_of(build);
+    struct roots roots = roots_of(build, true);
     uint64_t key = 0;
 
     for (size_t i = 0; i < roots.count; i++)
@@ -107,9 +104,10 @@ static const char *times(size_t count, struct pool *pool)
     return count == 0 ? "never" : count == 1 ? "once" : pool_printf(pool, "%zu times", count);
 }
 
-const char *job_find_mismatch(const struct build *old, const struct build *new, struct pool *pool)
+static const char *find_mismatch(const struct build *old, const struct build *new, bool by_folder,
+                                 struct pool *pool)
 {
-    struct roots before = roots_of(old), after = roots_of(new);
+    struct roots before = roots_of(old, by_folder), after = roots_of(new, by_folder);
     const char *sentence = NULL;
     size_t same = 0;
 
@@ -123,6 +121,8 @@ const char *job_find_mismatch(const struct build *old, const struct build *new, 
         struct buffer title = {0};
 
         invocation_add_title(&title, is_old ? old : new, root.program);
+        if (by_folder)
+            buffer_printf(&title, "` in `%s", invocation_folder(is_old ? old : new, root.program));
         sentence = pool_printf(pool, "`%s` ran %s in the old build, and %s in the new one",
                                buffer_text(&title), times(count_key(&before, root.key), pool),
                                times(count_key(&after, root.key), pool));
@@ -131,4 +131,24 @@ const char *job_find_mismatch(const struct build *old, const struct build *new, 
     free(before.items);
     free(after.items);
     return sentence;
+}
+
+/* Folders are relative to the one that holds all of a job, which one more command can move. */
+const char *job_find_mismatch(const struct build *old, const struct build *new, struct pool *pool)
+{
+    const char *sentence = find_mismatch(old, new, false, pool);
+
+    return sentence ? sentence : find_mismatch(old, new, true, pool);
+}
+
+bool job_is_part_of(const struct build *part, const struct build *whole)
+{
+    struct roots few = roots_of(part, false), many = roots_of(whole, false);
+    size_t found = 0;
+
+    for (size_t i = 0; i < many.count && found < few.count; i++)
+        found += many.items[i].key == few.items[found].key;
+    free(few.items);
+    free(many.items);
+    return found == few.count || MAX_OF(few.count, many.count) == 1;
 }

@@ -13,3 +13,5 @@ uint64_t job_key(const struct build *build);
 /* A sentence on a command that one ran more often than the other, or NULL. Two builds of one
  * invocation each always match. */
 const char *job_find_mismatch(const struct build *old, const struct build *new, struct pool *pool);
+/* Whether `whole` ran each of its commands at least as often. */
+bool job_is_part_of(const struct build *part, const struct build *whole);

@@ -125,7 +125,7 @@ static struct group find_candidates(const struct pass *pass, struct side *side,
         if (side->partner[i] == NO_STEP && pass->sign(&text, side, other, i))
             all.items[all.count++] = (struct candidate){
                 .signature = hash_bytes(buffer_text(&text), text.size),
-                .name = hash_bytes(step->plain_name, strlen(step->plain_name)),
+                .name = hash_text(step->plain_name),
                 .cpu_us = step->cpu_us,
                 .repeat = pass == passes ? side->keys->identities[i].repeat : 0,
                 .step = i,

@@ -60,22 +60,13 @@ struct finding *context_add(struct finding_context *context, const char *kind, u
 {
     struct findings *findings = context->findings;
     struct finding *finding = ARRAY_PUSH(&findings->list);
-    char *message;
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vasprintf(&message, format, arguments);
+    const char *message = pool_vprintf(&findings->pool, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        mem_exhausted();
-    *finding = (struct finding){kind,
-                                pool_copy(&findings->pool, message, (size_t)length),
-                                "",
-                                saving_us,
-                                .step = step,
-                                .other_step = NO_STEP,
-                                .program = NO_PROGRAM};
-    free(message);
+    *finding = (struct finding){
+        kind, message, "", saving_us, .step = step, .other_step = NO_STEP, .program = NO_PROGRAM};
     if (step != NO_STEP)
         context->explained[step] = true;
     return finding;
@@ -164,11 +155,4 @@ int64_t step_weigh_us(const struct step *step, int64_t us)
     int64_t wall_us = MAX_OF(step_wall_us(step), 1);
 
     return (int64_t)((double)MIN_OF(us, wall_us) * (double)step->weighted_us / (double)wall_us);
-}
-
-bool program_only_sleeps(const struct program *program)
-{
-    const struct tool *tool = program->exe ? tool_named(path_base(program->exe)) : NULL;
-
-    return tool && tool->work == WORK_SLEEP;
 }

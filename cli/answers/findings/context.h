@@ -65,7 +65,6 @@ bool context_doubts(struct finding_context *context, const struct replay_options
 
 /* What `us` of the step's time is of the build's, given the steps that ran beside it. */
 int64_t step_weigh_us(const struct step *step, int64_t us);
-bool program_only_sleeps(const struct program *program);
 
 /* The families. */
 void find_oom_kill(struct finding_context *context);

@@ -44,22 +44,6 @@ struct delays delays_measure(const struct finding_context *context)
     return delays;
 }
 
-double mean_rate(const struct finding_context *context, const char *name, double most)
-{
-    const struct counter *counter = build_find_counter(context->build, name);
-    int64_t before_us = 0, end_us = MAX_OF(context->build->end_us, 1);
-    double sum = 0;
-
-    for (size_t i = 0; counter && i < counter->points.count; i++) {
-        const struct counter_point *point = &counter->points.items[i];
-        int64_t until_us = MAX_OF(before_us, MIN_OF(point->time_us, end_us));
-
-        sum += MAX_OF(MIN_OF(point->value, most), 0) * (double)(until_us - before_us);
-        before_us = until_us;
-    }
-    return sum / (double)end_us;
-}
-
 int64_t share_of_wall_us(const struct finding_context *context, double percent)
 {
     return (int64_t)(MIN_OF(percent, 100) / 100 * (double)context->build->end_us);

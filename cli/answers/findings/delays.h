@@ -24,9 +24,6 @@ struct delays {
 };
 
 struct delays delays_measure(const struct finding_context *context);
-/* The mean over the build of a rate, each value cut to `most`. A sample's value is for the time
- * since the one before. */
-double mean_rate(const struct finding_context *context, const char *name, double most);
 /* That percentage of the build's wall time. */
 int64_t share_of_wall_us(const struct finding_context *context, double percent);
 /* Adds a finding that gives the cause, the time lost and the step that lost the most. */

@@ -6,13 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shell exits with this plus the signal that killed its command. */
-enum {
-    SHELL_SIGNAL_BASE = 128
-};
-
 /* A scheduler may start one more step before it learns of a failure. */
 #define SLOWEST_REACTION_US (100 * US_PER_MS)
+/* clang reruns its preprocessor after a crash, for a bug report. */
+#define SLOWEST_CLEAN_UP_US (5 * US_PER_S)
 
 struct scheduler {
     int64_t last_start_us; /* of its steps */
@@ -21,7 +18,7 @@ struct scheduler {
 
 static bool is_failure(enum ending ending, int status)
 {
-    int signal = ending == ENDING_SIGNAL ? status : status - SHELL_SIGNAL_BASE;
+    int signal = ending_signal(ending, status);
 
     if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE)
         return false;
@@ -79,6 +76,20 @@ static bool stopped_the_build(const struct finding_context *context,
                : step->ending == ENDING_EXIT && step->status == scheduler->status;
 }
 
+/* A test may crash a helper on purpose, and fail for another reason later. */
+static bool ended_its_step(const struct finding_context *context, const struct step *step,
+                           const struct program *crash)
+{
+    const struct program *programs = context->build->programs.items;
+
+    if (step->end_us - crash->end_us > MAX_OF(SLOWEST_CLEAN_UP_US, step_wall_us(step) / 10))
+        return false;
+    for (uint32_t i = crash->parent; i != NO_PROGRAM && i >= step->first; i = programs[i].parent)
+        if (programs[i].ending == ENDING_EXIT && programs[i].status == 0)
+            return false;
+    return true;
+}
+
 /* A compiler driver turns its child's crash into a plain exit code. */
 static const struct program *find_crash(const struct finding_context *context, uint32_t step)
 {
@@ -87,7 +98,8 @@ static const struct program *find_crash(const struct finding_context *context, u
     for (uint32_t i = steps->items[step].first; i != NO_PROGRAM; i = steps->next_program[i]) {
         const struct program *program = &context->build->programs.items[i];
 
-        if (program->ending == ENDING_SIGNAL && is_failure(ENDING_SIGNAL, program->status))
+        if (program->ending == ENDING_SIGNAL && is_failure(ENDING_SIGNAL, program->status) &&
+            ended_its_step(context, &steps->items[step], program))
             return program;
     }
     return NULL;

@@ -27,9 +27,16 @@ const char *const finding_kinds[] = {
     "stalled_step",       NULL,
 };
 
-bool finding_needs_reads(const char *kind)
+const char *findings_why_unexamined(const struct build *build, const char *kind)
 {
-    return words_listed(kind, "missing_dependency stale_read write_conflict never_up_to_date");
+    if (!build->has_reads &&
+        words_listed(kind, "missing_dependency stale_read write_conflict never_up_to_date"))
+        return "the trace does not have the files that were read";
+    if ((build_failed(build) || !build->complete) &&
+        words_listed(
+            kind, "precompile_headers idle_cores late_long_step serial_phase scheduler_overhead"))
+        return "the build did not run to its end";
+    return NULL;
 }
 
 static bool goes_before(const struct finding *a, const struct finding *b)

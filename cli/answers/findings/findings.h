@@ -8,7 +8,7 @@
 /* Every kind, and then NULL. */
 extern const char *const finding_kinds[];
 
-/* Whether only a build that `has_reads` can get that kind. */
-bool finding_needs_reads(const char *kind);
+/* Why that build cannot get that kind, or NULL. */
+const char *findings_why_unexamined(const struct build *build, const char *kind);
 void findings_find(const struct graph *graph, struct findings *findings);
 void findings_free(struct findings *findings);

@@ -12,16 +12,13 @@
 
 enum {
     STALL_PERCENT = 10,
-    SHELL_SIGNAL_BASE = 128,
     MOST_NAMED = 3,
 };
 
 /* The signal by which somebody asked it to stop, or 0. */
 static int request_to_stop(enum ending ending, int status)
 {
-    int signal = ending == ENDING_SIGNAL ? status
-                 : ending == ENDING_EXIT ? status - SHELL_SIGNAL_BASE
-                                         : 0;
+    int signal = ending_signal(ending, status);
 
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP ? signal : 0;
 }

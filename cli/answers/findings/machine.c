@@ -1,6 +1,7 @@
 /* Is it the build or the machine? The machine's counters include everything else that ran, so each
  * finding also needs the build's own steps to have been held up. */
 #include "cli/answers/findings/delays.h"
+#include "cli/answers/machine_load.h"
 #include "shared/model/counter_names.h"
 
 #include <math.h>
@@ -14,12 +15,6 @@ enum {
 /* Neighbours come and go, and say nothing about a build that is over in a moment. */
 #define LASTING_US US_PER_S
 
-static double busy_percent(const struct finding_context *context)
-{
-    return mean_rate(context, COUNTER_CPU_USER, 100) + mean_rate(context, COUNTER_CPU_SYSTEM, 100) +
-           mean_rate(context, COUNTER_CPU_KVM_GUEST, 100);
-}
-
 static double cores_used(const struct finding_context *context)
 {
     return (double)context->cpu_us / (double)MAX_OF(context->build->end_us, 1);
@@ -29,9 +24,9 @@ static bool find_throttling(struct finding_context *context, const struct delays
 {
     const struct counter *quotas = build_find_counter(context->build, COUNTER_CGROUP_CPU_QUOTA);
     double quota = counter_at(quotas, context->build->end_us, 0);
-    double periods = mean_rate(context, COUNTER_CGROUP_CPU_THROTTLED, 100);
-    int64_t stopped_us =
-        share_of_wall_us(context, mean_rate(context, COUNTER_CGROUP_CPU_THROTTLED_TIME, 100));
+    double periods = machine_load_mean(context->build, COUNTER_CGROUP_CPU_THROTTLED, 100);
+    int64_t stopped_us = share_of_wall_us(
+        context, machine_load_mean(context->build, COUNTER_CGROUP_CPU_THROTTLED_TIME, 100));
     /* Not every kernel counts throttling as time in the run queue. */
     const struct delay *delay =
         cores_used(context) >= quota * periods / 200 ? &delays->off_cpu : &delays->queued;
@@ -53,8 +48,8 @@ static bool find_throttling(struct finding_context *context, const struct delays
 static void find_io_stalls(struct finding_context *context, const struct delays *delays)
 {
     double stalled = build_find_counter(context->build, COUNTER_PRESSURE_IO_SOME_STALL)
-                         ? mean_rate(context, COUNTER_PRESSURE_IO_SOME_STALL, 100)
-                         : mean_rate(context, COUNTER_CPU_WAIT_IO, 100) *
+                         ? machine_load_mean(context->build, COUNTER_PRESSURE_IO_SOME_STALL, 100)
+                         : machine_load_mean(context->build, COUNTER_CPU_WAIT_IO, 100) *
                                (double)MAX_OF(context->build->host.machine_cores, 1);
     int64_t lost_us = MIN_OF(share_of_wall_us(context, stalled), delays->on_disk.total_us);
 
@@ -74,8 +69,8 @@ static void find_io_stalls(struct finding_context *context, const struct delays 
 
 static void find_steal(struct finding_context *context, const struct delays *delays)
 {
-    double stolen = mean_rate(context, COUNTER_CPU_STOLEN, 100);
-    double share = stolen / MAX_OF(stolen + busy_percent(context), 1);
+    double stolen = machine_load_mean(context->build, COUNTER_CPU_STOLEN, 100);
+    double share = stolen / MAX_OF(stolen + machine_load_percent(context->build), 1);
     int64_t lost_us = (int64_t)(share * (double)(delays->running_us + delays->queued.total_us));
 
     if (lost_us < LASTING_US || !context_matters(context, lost_us, HELD_UP_PERCENT))
@@ -92,11 +87,12 @@ static void find_other_load(struct finding_context *context, const struct delays
 {
     const struct build *build = context->build;
     double machine_cores = (double)build->host.machine_cores;
-    double others = busy_percent(context) / 100 * machine_cores - cores_used(context);
+    double others =
+        machine_load_percent(context->build) / 100 * machine_cores - cores_used(context);
 
     /* CPU time that the trace missed would look like someone else's. */
     if (build->host.cores <= 0 || machine_cores <= 0 || others < machine_cores / 4 ||
-        (build->cpu_attributed >= 0 && build->cpu_attributed < 0.8))
+        machine_load_hides_build(build))
         return;
 
     /* Steps that queue behind each other would do so on an empty machine too. */

@@ -1,6 +1,7 @@
 /* Time lost for want of memory: to throttling at memory.high, to reclaim, or to swap. */
 #include "cli/answers/findings/delays.h"
 #include "cli/answers/findings/memory_room.h"
+#include "cli/answers/machine_load.h"
 #include "shared/model/counter_names.h"
 
 #define PAGING_BYTES (16 * MIB)
@@ -105,8 +106,8 @@ static bool had_memory_to_spare(const struct build *build)
 /* A container cannot see the cgroups above its own, but it does stall at their limits. */
 static bool find_hidden_throttling(struct finding_context *context, const struct delays *delays)
 {
-    int64_t stalled_us =
-        share_of_wall_us(context, mean_rate(context, COUNTER_CGROUP_MEMORY_STALL, 100));
+    int64_t stalled_us = share_of_wall_us(
+        context, machine_load_mean(context->build, COUNTER_CGROUP_MEMORY_STALL, 100));
     int64_t lost_us = MIN_OF(stalled_us, delays->blocked.total_us);
 
     if (!context_matters(context, lost_us, HELD_UP_PERCENT) || delays->read_bytes >= PAGING_BYTES ||
@@ -127,16 +128,16 @@ static bool find_memory_pressure(struct finding_context *context, const struct d
     const struct build *build = context->build;
     const struct counter_point *peak =
         counter_peak(build_find_counter(build, COUNTER_BUILD_MEMORY));
-    double swapped_bytes =
-        mean_rate(context, COUNTER_SWAP_IN, 1024.0 * GIB) * (double)build->end_us / US_PER_S;
-    double stalled = mean_rate(context, memory_stall_counter(build), 100);
+    double swapped_bytes = machine_load_mean(context->build, COUNTER_SWAP_IN, 1024.0 * GIB) *
+                           (double)build->end_us / US_PER_S;
+    double stalled = machine_load_mean(context->build, memory_stall_counter(build), 100);
     bool swapped = swapped_bytes >= PAGING_BYTES;
     bool is_large =
         peak && build->host.memory_bytes > 0 && peak->value >= (double)build->host.memory_bytes / 2;
 
     /* Without stall times, count the time in which pages came in at a MiB a second or more. */
     if (swapped && !build_find_counter(build, memory_stall_counter(build)))
-        stalled = 100 * mean_rate(context, COUNTER_SWAP_IN, MIB) / MIB;
+        stalled = 100 * machine_load_mean(context->build, COUNTER_SWAP_IN, MIB) / MIB;
 
     int64_t lost_us = MIN_OF(share_of_wall_us(context, stalled), delays->blocked.total_us);
     if (!context_matters(context, lost_us, HELD_UP_PERCENT) ||

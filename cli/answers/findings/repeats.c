@@ -98,7 +98,7 @@ static uint64_t command_key(const struct build *build, const struct program *pro
         const char *path = access_path(build, access, access->kind);
 
         if (path)
-            key = hash_mix(key, hash_bytes(path, strlen(path)));
+            key = hash_mix(key, hash_text(path));
     }
     return key;
 }

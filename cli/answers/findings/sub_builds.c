@@ -55,7 +55,7 @@ static void find_lost_makes(const struct finding_context *context, struct suspec
 static bool is_in_another_folder(const struct program *one, const struct program *other)
 {
     struct tool_call a = tool_of_program(one), b = tool_of_program(other);
-    const char *first = tool_option_value(&a, "-C"), *second = tool_option_value(&b, "-C");
+    const char *first = tool_folder_option(&a), *second = tool_folder_option(&b);
 
     return one->cwd != other->cwd || strcmp(first ? first : "", second ? second : "") != 0;
 }

@@ -12,7 +12,7 @@ struct past_build {
     const char *command;
     const char *flaw; /* why it is left out of the search, as words that follow its path; or NULL */
     int64_t start_time_ns;
-    uint64_t job; /* only builds with the same one are compared */
+    uint64_t job; /* its command and project: only builds with the same one are compared */
     struct totals totals;
     enum ending ending;
     int status;
@@ -25,8 +25,8 @@ struct history_point {
     uint64_t series;   /* see history_series_of */
     uint32_t previous; /* in its series, or NO_POINT */
     uint32_t build : 31;
-    uint32_t waits : 1; /* its time is wall time, and not CPU time */
-    float time_us, memory_bytes;
+    uint32_t waits : 1; /* see diff_step_waits */
+    float amounts[METRIC_COUNT];
 };
 
 struct lasting_change {
@@ -47,6 +47,7 @@ struct history {
     ARRAY(struct history_point) points;
     ARRAY(struct lasting_change) changes; /* in order of time, and the largest of a build first */
     ARRAY(const char *) warnings;
+    struct map job_by_sign; /* the first build that had a folder or a step, within its command */
     struct pool pool;
 };
 

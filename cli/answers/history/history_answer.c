@@ -1,7 +1,6 @@
 #include "cli/answers/history/history_answer.h"
 
 #include "cli/answers/common_keys.h"
-#include "cli/answers/diff/diff_answer.h"
 #include "cli/answers/history/shifts.h"
 #include "shared/base/numbering.h"
 #include "shared/base/path.h"
@@ -16,8 +15,6 @@ enum {
     MOST_PLOTTED_JOBS = 4,
     MOST_PLOTTED_STEPS = 12,
 };
-
-static const char *const measures[METRIC_COUNT] = {"CPU time", "wall time", "peak memory"};
 
 static void add_identity(struct buffer *out, const struct past_build *build)
 {
@@ -64,7 +61,7 @@ static void fill_change(struct row *row, void *context, size_t index)
 
     row_add(row, "key", NULL, value_text(change->key));
     row_add(row, "name", NULL, value_text(change->name));
-    row_add(row, "metric", NULL, value_text(metric_name(change->metric)));
+    row_add(row, "metric", NULL, value_text(metric_names[change->metric].key));
     row_add(row, "before", NULL, metric_value(change->metric, change->before));
     row_add(row, "after", NULL, metric_value(change->metric, change->after));
     row_add(row, "first_commit", NULL, value_text(first->commit));
@@ -83,7 +80,7 @@ static void add_subject(struct buffer *out, const struct lasting_change *change)
 {
     buffer_add(out, change->name);
     if (!change->is_total)
-        buffer_printf(out, ": %s", measures[change->metric]);
+        buffer_printf(out, ": %s", metric_names[change->metric].words);
 }
 
 static const char *describe(struct answer *answer, const struct history *history,
@@ -133,9 +130,7 @@ static void add_plot(struct answer *answer, const struct history *history, const
     for (uint32_t at = like->is_total ? NO_POINT : like->last_point; at != NO_POINT;) {
         const struct history_point *point = &history->points.items[at];
 
-        values[point->build] =
-            metric_value(like->metric, (int64_t)(like->metric == METRIC_MEMORY ? point->memory_bytes
-                                                                               : point->time_us));
+        values[point->build] = metric_value(like->metric, (int64_t)point->amounts[like->metric]);
         at = point->previous;
     }
     for (size_t i = 0; i < history->changes.count; i++) {
@@ -179,10 +174,10 @@ static size_t add_totals(struct answer *answer, const struct history *history)
         most = MAX_OF(most, counts[job]);
     }
     if (latest.count > 1)
-        answer_add_words(
-            answer, BLOCK_PARAGRAPH,
-            "They are runs of %zu different commands, and each is compared only with its own.",
-            latest.count);
+        answer_add_words(answer, BLOCK_PARAGRAPH,
+                         "They are runs of %zu different commands or projects, and each is "
+                         "compared only with its own.",
+                         latest.count);
     for (size_t job = 0, plotted = 0; job < latest.count && plotted < MOST_PLOTTED_JOBS; job++) {
         const struct past_build *build = latest.items[job];
 
@@ -190,8 +185,9 @@ static size_t add_totals(struct answer *answer, const struct history *history)
         for (enum metric metric = 0; counts[job] > 1 && metric < METRIC_COUNT; metric++)
             add_plot(answer, history,
                      latest.count > 1 && build->command
-                         ? pool_printf(&answer->pool, "%s of %s", measures[metric], build->command)
-                         : measures[metric],
+                         ? pool_printf(&answer->pool, "%s of %s", metric_names[metric].words,
+                                       build->command)
+                         : metric_names[metric].words,
                      &(struct lasting_change){true, metric, .series = build->job});
     }
     map_free(&jobs);
@@ -200,30 +196,54 @@ static size_t add_totals(struct answer *answer, const struct history *history)
     return most;
 }
 
+/* The newest builds come first. Of one whose changes do not all fit, the totals and then the
+ * largest are taken. The caller frees the flags, which are by change. */
+static bool *choose_changes(const struct history *history, size_t room)
+{
+    const struct lasting_change *changes = history->changes.items;
+    bool *is_chosen = mem_alloc(history->changes.count, sizeof *is_chosen);
+
+    for (size_t end = history->changes.count, first = end; end > 0 && room > 0; end = first) {
+        while (first > 0 && change_first(&changes[first - 1]) == change_first(&changes[end - 1]))
+            first--;
+        for (int of_totals = 1; of_totals >= 0; of_totals--) {
+            for (size_t i = first; i < end && room > 0; i++) {
+                is_chosen[i] |= changes[i].is_total == of_totals;
+                room -= changes[i].is_total == of_totals;
+            }
+        }
+    }
+    return is_chosen;
+}
+
 static void add_changes(struct answer *answer, struct history *history)
 {
-    size_t count = MIN_OF(history->changes.count, answer->row_limit),
-           first = history->changes.count - count;
-    const char **texts = (const char **)pool_alloc(&answer->pool, count, sizeof *texts);
+    bool *is_chosen = choose_changes(history, answer->row_limit);
+    const char **texts = (const char **)pool_alloc(&answer->pool, answer->row_limit, sizeof *texts);
     struct map plotted = {0};
     struct buffer title = {0};
+    size_t count = 0;
 
-    for (size_t i = 0; i < count; i++)
-        texts[i] = describe(answer, history, &history->changes.items[first + i]);
+    for (size_t i = 0; i < history->changes.count; i++)
+        if (is_chosen[i])
+            texts[count++] = describe(answer, history, &history->changes.items[i]);
     answer_add_caveats(answer, (struct caveats){NULL, texts, count, .heading = "Lasting changes"});
-    if (first > 0)
+    if (count < history->changes.count)
         answer_add_words(answer, BLOCK_PARAGRAPH,
-                         "And %zu earlier ones, which --format json lists.", first);
-    for (size_t i = first; i < history->changes.count && plotted.count < MOST_PLOTTED_STEPS; i++) {
+                         "And %zu earlier or smaller ones, which --format json lists.",
+                         history->changes.count - count);
+    for (size_t i = 0; i < history->changes.count && plotted.count < MOST_PLOTTED_STEPS; i++) {
         const struct lasting_change *change = &history->changes.items[i];
         size_t known = plotted.count;
 
-        if (change->is_total || numbering_of(&plotted, change->series + change->metric) < known)
+        if (!is_chosen[i] || change->is_total ||
+            numbering_of(&plotted, change->series + change->metric) < known)
             continue;
         buffer_truncate(&title, 0);
         add_subject(&title, change);
         add_plot(answer, history, pool_intern(&answer->pool, title.data), change);
     }
+    free(is_chosen);
     map_free(&plotted);
     buffer_free(&title);
 }

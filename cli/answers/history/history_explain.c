@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const total_names[METRIC_COUNT] = {"Total CPU time", "Total wall time",
-                                                      "Peak memory"};
-
 struct pair {
     struct history *history;
     struct diff diff;
@@ -43,13 +40,28 @@ static bool shows_change(const struct lasting_change *change, int64_t before, in
            2 * llabs(after - before) >= llabs(change->after - change->before);
 }
 
+/* The peak is put down to the step that grew most, if that accounts for it. */
+static void explain_peak(struct pair *pair, struct lasting_change *change)
+{
+    struct diff *diff = &pair->diff;
+    const struct change *grown = diff->changes[CHANGE_BIGGER].items;
+
+    if (diff->changes[CHANGE_BIGGER].count == 0 ||
+        !shows_change(change, grown->before, grown->after))
+        return;
+
+    struct difference difference = diff->differences[grown->new_step];
+    if (difference.kind > DIFFERENCE_NONE)
+        set_cause(pair, change, difference,
+                  pool_printf(&diff->pool, "%s %s.", diff->new.steps.items[grown->new_step].name,
+                              difference.words));
+}
+
 static void explain_total(struct pair *pair, struct lasting_change *change)
 {
     const struct diff *diff = &pair->diff;
     const struct diff_cause *chosen = NULL;
 
-    if (change->metric == METRIC_MEMORY)
-        return;
     /* The steps that are alike are many, so their noise can outweigh the true cause. */
     for (size_t i = 0; i < diff->causes.count; i++) {
         const struct diff_cause *cause = &diff->causes.items[i];
@@ -69,7 +81,7 @@ static int64_t amount_in(const struct history *history, const struct lasting_cha
 
     while (point->build > build && point->previous != NO_POINT)
         point = &history->points.items[point->previous];
-    return (int64_t)(change->metric == METRIC_MEMORY ? point->memory_bytes : point->time_us);
+    return (int64_t)point->amounts[change->metric];
 }
 
 static void explain_step(struct pair *pair, struct lasting_change *change)
@@ -83,10 +95,10 @@ static void explain_step(struct pair *pair, struct lasting_change *change)
     change->name = pool_intern(&history->pool, pair->diff.new.steps.items[step].name);
 
     struct difference difference = pair->diff.differences[step];
+    int64_t before = amount_in(history, change, change->around[pair->side]);
+    int64_t after = amount_in(history, change, change->around[pair->side + 1]);
     if (difference.kind > DIFFERENCE_NONE &&
-        (pair->side == 1 ||
-         shows_change(change, amount_in(history, change, change->around[pair->side]),
-                      amount_in(history, change, change->around[pair->side + 1]))))
+        (pair->side == 1 ? goes_along : shows_change)(change, before, after))
         set_cause(pair, change, difference,
                   pool_printf(&pair->diff.pool, "It %s.", difference.words));
 }
@@ -107,8 +119,20 @@ static void explain_pair(struct history *history, build_loader *load, size_t sid
         for (uint32_t i = 0; i < pair.diff.new.steps.count; i++)
             map_put(&pair.step_by_series, history_series_of(new->job, pair.diff.new.keys.keys[i]),
                     i);
-        for (struct lasting_change *change = changes; change < changes + count; change++)
-            (change->is_total ? explain_total : explain_step)(&pair, change);
+        for (struct lasting_change *change = changes; change < changes + count; change++) {
+            if (!change->is_total)
+                explain_step(&pair, change);
+            else if (change->metric == METRIC_MEMORY)
+                explain_peak(&pair, change);
+            else
+                explain_total(&pair, change);
+        }
+    } else if (side == 1) {
+        *ARRAY_PUSH(&history->warnings) =
+            pool_printf(&history->pool,
+                        "%s or the build before it could not be read a second time, so its changes "
+                        "have no name or cause",
+                        new->path);
     }
     map_free(&pair.step_by_series);
     diff_free(&pair.diff);
@@ -146,8 +170,10 @@ void history_explain(struct history *history, build_loader *load)
     struct lasting_change *changes = history->changes.items;
     size_t count = history->changes.count, sides[] = {1, 0, 2};
 
-    for (size_t i = 0; i < count; i++)
-        changes[i].name = changes[i].is_total ? total_names[changes[i].metric] : "?";
+    for (size_t i = 0; i < count; i++) {
+        changes[i].key = changes[i].is_total ? NULL : "?";
+        changes[i].name = changes[i].is_total ? metric_names[changes[i].metric].total : "?";
+    }
     for (size_t *side = sides; count > 0 && side < sides + ARRAY_LEN(sides); side++) {
         qsort_r(changes, count, sizeof *changes, compare_pairs, side);
         for (size_t first = 0, end = 0; first < count && !is_explained(&changes[first]);

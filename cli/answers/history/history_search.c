@@ -20,6 +20,7 @@ enum {
 
 /* The builds that have one total or step, in order. Each array has room for all builds. */
 struct series {
+    enum metric metric;
     size_t count;
     uint32_t *builds, *points;
     double *amounts, *logs, *scratch;
@@ -69,31 +70,33 @@ static double log_of(double amount, enum metric metric)
     return log(amount + (double)floor_of(metric) / 50);
 }
 
-/* `metric` is memory or, for time of either kind, CPU. False if it is too short or small to have a
- * change. */
+/* A step that has mostly waited in several builds gets wall time in place of CPU time, in all of
+ * them. False if the series is too short or small to have a change. */
 static bool take_step(struct searcher *searcher, uint32_t last_point, enum metric metric)
 {
     const struct history_point *points = searcher->history->points.items;
     struct series *series = &searcher->series;
     double largest = 0;
+    size_t wait_count = 0;
 
     series->count = 0;
     for (uint32_t at = last_point;
          at != NO_POINT && series->count < searcher->history->builds.count;
          at = points[at].previous)
-        if (metric != METRIC_MEMORY || points[at].memory_bytes > 0)
+        if (metric != METRIC_MEMORY || points[at].amounts[metric] > 0)
             series->builds[series->count++] = at;
-    for (size_t i = 0; i < series->count; i++)
+    for (size_t i = 0; i < series->count; i++) {
         series->points[i] = series->builds[series->count - 1 - i];
+        wait_count += points[series->points[i]].waits;
+    }
+    series->metric = metric == METRIC_CPU && wait_count >= LASTING_BUILDS ? METRIC_WALL : metric;
     for (size_t i = 0; i < series->count; i++) {
         const struct history_point *point = &points[series->points[i]];
 
         series->builds[i] = point->build;
-        series->amounts[i] =
-            fmax(metric == METRIC_MEMORY ? point->memory_bytes : point->time_us, 0);
-        series->logs[i] =
-            log_of(series->amounts[i], metric) -
-            (metric == METRIC_MEMORY || point->waits ? 0 : searcher->paces[point->build]);
+        series->amounts[i] = fmax(point->amounts[series->metric], 0);
+        series->logs[i] = log_of(series->amounts[i], metric) -
+                          (series->metric == METRIC_CPU ? searcher->paces[point->build] : 0);
         largest = fmax(largest, series->amounts[i]);
     }
     return series->count >= (size_t)2 * LASTING_BUILDS && largest >= (double)floor_of(metric);
@@ -132,13 +135,13 @@ static void find_paces(struct searcher *searcher)
     for (size_t i = 0; i < history->points.count; i++)
         excesses[i] = NAN;
     for (size_t slot = 0; slot < searcher->last_points.capacity; slot++) {
-        if (!take_step(searcher, searcher->last_points.values[slot], METRIC_CPU))
+        if (!take_step(searcher, searcher->last_points.values[slot], METRIC_CPU) ||
+            series->metric != METRIC_CPU)
             continue;
 
         double level = median_between(series, series->logs, 0, series->count);
         for (size_t i = 0; i < series->count; i++)
-            if (!history->points.items[series->points[i]].waits)
-                excesses[series->points[i]] = (float)(series->logs[i] - level);
+            excesses[series->points[i]] = (float)(series->logs[i] - level);
     }
     for (size_t i = 0; i < history->builds.count; i++) {
         const struct past_build *build = &history->builds.items[i];
@@ -172,16 +175,11 @@ static void add_changes(struct searcher *searcher, const struct shift_test *test
 
         /* A step that kept its time while the others changed has not changed. */
         if ((rose ? after - before : before - after) <
-            fmax((double)floor_of(change.metric), fmin(before, after) * (LEAST_TOTAL_RATIO - 1)))
+            fmax((double)floor_of(change.metric), fmin(before, after) * expm1(test->least_shift)))
             continue;
         change.before = llround(before);
         change.after = llround(after);
         memcpy(change.around, series->builds + place - 2, sizeof change.around);
-        if (!change.is_total && change.metric != METRIC_MEMORY)
-            change.metric =
-                searcher->history->points.items[series->points[rose ? end - 1 : first]].waits
-                    ? METRIC_WALL
-                    : METRIC_CPU;
         *ARRAY_PUSH(&searcher->history->changes) = change;
     }
 }
@@ -201,7 +199,7 @@ static void search_steps(struct searcher *searcher, enum metric metric)
     for (size_t slot = 0; slot < last_points->capacity; slot++)
         if (take_step(searcher, last_points->values[slot], metric))
             add_changes(searcher, &test,
-                        (struct lasting_change){.metric = metric,
+                        (struct lasting_change){.metric = searcher->series.metric,
                                                 .series = last_points->keys[slot],
                                                 .last_point = last_points->values[slot]});
     free(noises.items);

@@ -1,7 +1,6 @@
 /* Each recipe gets a row of bits, one for each file that would make it run. */
 #include "cli/answers/rebuild/costly_files.h"
 
-#include "cli/answers/rebuild/touch.h"
 #include "shared/base/hash.h"
 #include "shared/tools/project_files.h"
 
@@ -38,7 +37,7 @@ static uint32_t *choose_files(const struct build *build, struct costly_files *fi
             continue;
         }
 
-        uint64_t key = hash_bytes(file->path, strlen(file->path));
+        uint64_t key = hash_text(file->path);
         if ((places[i] = map_get(&place_by_path, key)) == MAP_ABSENT) {
             map_put(&place_by_path, key, places[i] = (uint32_t)files->count);
             ARRAY_PUSH(files)->path = file->path;
@@ -67,10 +66,11 @@ static void mark_readers(struct matrix *matrix)
         const struct recipe *recipe = &recipes->list.items[i];
         uint64_t *row = matrix->bits + i * matrix->row_words;
 
-        if (!touch_can_start(recipe))
+        if (recipe->unmade == NO_FILE || recipe_has_effect(recipe))
+            FOR_EACH_RULE_INPUT (input, build, recipe_first_program(recipes, recipe))
+                mark(matrix, row, input.file);
+        if (!recipe_has_effect(recipe))
             continue;
-        FOR_EACH_RULE_INPUT (input, build, recipe_first_program(recipes, recipe))
-            mark(matrix, row, input.file);
         FOR_EACH_RECIPE_PROGRAM (program, recipes, recipe)
             FOR_EACH_READ (read, build, &build->programs.items[program])
                 mark(matrix, row, read.file);

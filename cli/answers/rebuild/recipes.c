@@ -2,6 +2,7 @@
 
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/graph/schedulers.h"
 #include "shared/tools/project_files.h"
 #include "shared/tools/tool_table.h"
 
@@ -50,14 +51,8 @@ bool file_is_new(const struct build *build, uint32_t program, const struct file 
     return file->is_output || file->modified_ns >= build_origin(build, program)->start_time_ns;
 }
 
-static const char *target_name(const struct graph *graph, uint32_t line)
-{
-    uint32_t target = map_get(&graph->target_by_program, line);
-
-    return target == MAP_ABSENT ? NULL : graph->build->declared.targets.items[target].name;
-}
-
-/* A program that a tool started, with the steps of any script that it runs. */
+/* A program that a tool started, as make does for a line of a rule, with the steps of any script
+ * that it runs. */
 struct line {
     uint32_t program, scheduler;
 };
@@ -90,8 +85,8 @@ static struct line line_of(const struct graph *graph, uint32_t step)
 static uint32_t step_before(const struct graph *graph, uint32_t step, struct line line,
                             struct map *last_by_target)
 {
-    const char *name = target_name(graph, line.program);
-    uint64_t key = hash_mix(name ? hash_bytes(name, strlen(name)) : line.program, line.scheduler);
+    const char *name = scheduler_target_name(graph, line.program);
+    uint64_t key = hash_mix(name ? hash_text(name) : hash_mix(0, line.program), line.scheduler);
     uint32_t before = map_get(last_by_target, key);
 
     map_put(last_by_target, key, step);
@@ -133,8 +128,8 @@ static void add_step(struct recipes *recipes, uint32_t index, struct line line, 
     recipe->cpu_us += step->cpu_us;
     recipe->wraps_scheduler |= step->wraps_scheduler;
     recipe->is_shell_call =
-        program_at(recipes, line.program)->piped && !target_name(recipes->graph, line.program) &&
-        line.scheduler != NO_PROGRAM &&
+        program_at(recipes, line.program)->piped &&
+        !scheduler_target_name(recipes->graph, line.program) && line.scheduler != NO_PROGRAM &&
         program_has_trait(program_at(recipes, line.scheduler), TOOL_WAITS_ON_PIPE);
 }
 
@@ -283,6 +278,11 @@ void recipes_find(const struct graph *graph, struct recipes *recipes)
     }
 }
 
+bool recipe_has_effect(const struct recipe *recipe)
+{
+    return recipe->product != NO_FILE || recipe->last_feed != NO_FEED;
+}
+
 bool recipes_are_incremental(const struct recipes *recipes)
 {
     return recipes->replacer_count > 0 && 2 * recipes->replacer_count >= recipes->producer_count;
@@ -294,8 +294,10 @@ static void add_feed(struct recipes *recipes, struct feed feed)
         return;
 
     uint32_t *last = &recipes->list.items[feed.from].last_feed;
-    if (*last != NO_FEED && recipes->feeds.items[*last].to == feed.to)
+    if (*last != NO_FEED && recipes->feeds.items[*last].to == feed.to) {
+        recipes->feeds.items[*last].is_listed |= feed.is_listed;
         return;
+    }
     feed.earlier = *last;
     *last = (uint32_t)recipes->feeds.count;
     *ARRAY_PUSH(&recipes->feeds) = feed;
@@ -313,8 +315,6 @@ static void add_feeds_into(struct recipes *recipes, uint32_t to)
     const struct recipe *recipe = &recipes->list.items[to];
     uint32_t step = recipe->first_step;
 
-    if (recipe->scheduler == NO_PROGRAM)
-        return;
     FOR_EACH_RULE_INPUT (input, graph->build, recipe_first_program(recipes, recipe))
         add_file_feed(recipes, input.file, to, true);
     FOR_EACH_RECIPE_PROGRAM (program, recipes, recipe)
@@ -323,7 +323,7 @@ static void add_feeds_into(struct recipes *recipes, uint32_t to)
                 add_file_feed(recipes, access->file, to, false);
     /* A tool that has no names for its targets, as cargo has none, has no needs that only order. */
     for (uint32_t i = graph->first_edge[step];
-         !target_name(graph, recipe->first_line) && i < graph->first_edge[step + 1]; i++)
+         !scheduler_target_name(graph, recipe->first_line) && i < graph->first_edge[step + 1]; i++)
         if (graph->edges[i].evidence & EVIDENCE_DECLARED)
             add_feed(recipes, (struct feed){recipes->of_step[graph->edges[i].from], to, NO_FILE,
                                             .is_listed = true});

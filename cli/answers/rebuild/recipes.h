@@ -60,6 +60,8 @@ void recipes_free(struct recipes *recipes);
 
 /* Whether at least half of the recipes that made something had made it before. */
 bool recipes_are_incremental(const struct recipes *recipes);
+/* Whether it makes anything, so that a change to its input matters. It needs the feeds. */
+bool recipe_has_effect(const struct recipe *recipe);
 const struct step *recipe_step(const struct recipes *recipes, uint32_t step);
 /* The program that has its rule's inputs. */
 const struct program *recipe_first_program(const struct recipes *recipes,

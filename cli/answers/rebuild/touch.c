@@ -24,12 +24,9 @@ struct touch {
     size_t step_count, direct_count, unsure_count;
     int64_t cpu_us, wall_us;
     struct replay_options recorded;
+    bool misses;    /* the replay is far from the recorded time */
+    bool in_script; /* some of the steps are a script's commands */
 };
-
-bool touch_can_start(const struct recipe *recipe)
-{
-    return recipe->product != NO_FILE || recipe->last_feed != NO_FEED;
-}
 
 static enum certainty certainty_of(const struct recipe *recipe, bool is_listed)
 {
@@ -42,11 +39,11 @@ static enum certainty use_of(const struct recipes *recipes, const struct recipe 
     const struct build *build = recipes->graph->build;
 
     FOR_EACH_RULE_INPUT (input, build, recipe_first_program(recipes, recipe))
-        if (touched[input.file] && (recipe->unmade == NO_FILE || touch_can_start(recipe)))
+        if (touched[input.file] && (recipe->unmade == NO_FILE || recipe_has_effect(recipe)))
             return RUNS;
     FOR_EACH_RECIPE_PROGRAM (program, recipes, recipe)
         FOR_EACH_READ (read, build, &build->programs.items[program])
-            if (touched[read.file] && touch_can_start(recipe) &&
+            if (touched[read.file] && recipe_has_effect(recipe) &&
                 recipes->maker[read.file] != recipes->of_step[recipe->first_step])
                 return certainty_of(recipe, false);
     return STAYS;
@@ -97,6 +94,8 @@ static void add_up(struct touch *touch)
             continue;
         touch->steps[touch->step_count++] = i;
         touch->unsure_count += certainty == MAY_RUN;
+        touch->in_script |=
+            touch->recipes->list.items[touch->recipes->of_step[i]].scheduler == NO_PROGRAM;
         touch->cpu_us += graph->steps.items[i].cpu_us;
     }
     touch->wall_us = touch->step_count > 0 ? UNMEASURED : 0;
@@ -104,6 +103,7 @@ static void add_up(struct touch *touch)
         struct replay *replay = replay_prepare(graph);
         struct replay_options options = touch->recorded = replay_as_recorded(replay);
 
+        touch->misses = replay_doubts(replay, &options).misses;
         options.saved_us = saved_us;
         touch->wall_us = replay_run(replay, &options).wall_us;
         replay_free(replay);
@@ -165,7 +165,7 @@ static const char *scheduler_that_read(const struct graph *graph, const bool *to
 {
     for (uint32_t i = 0; i < graph->build->programs.count; i++)
         for (struct file_cursor read =
-                 source_set_reads(program_reads(graph->build, &graph->build->programs.items[i]));
+                 read_set_reads(program_reads(graph->build, &graph->build->programs.items[i]));
              graph->steps.of_program[i] == NO_STEP && file_cursor_next(&read);)
             if (touched[read.file])
                 return graph->build->programs.items[i].name;
@@ -189,6 +189,12 @@ static void add_caveats(struct answer *answer, const struct touch *touch, const 
                                      "It may be up to %s fewer, if a step leaves its output as it "
                                      "was and the tool stops there.",
                                      steps_counted(touch->step_count - touch->direct_count).text);
+    if (touch->in_script)
+        texts[count++] = "A script runs all its commands each time. Only those that the change "
+                         "reaches are counted.";
+    if (touch->misses)
+        texts[count++] = "The wall time is unreliable, as a replay of the whole build is far from "
+                         "its recorded time. `proctrace whatif` says why.";
     if (scheduler)
         texts[count++] = pool_printf(
             &answer->pool,

@@ -9,6 +9,3 @@
  * names that matched no file of the build. */
 void touch_answer(struct answer *answer, const struct recipes *recipes, const bool *touched,
                   const char *const *unused, size_t unused_count);
-
-/* Whether a change to an input of this recipe makes it run when it otherwise would not. */
-bool touch_can_start(const struct recipe *recipe);

@@ -295,7 +295,8 @@ void why_answer(struct answer *answer, struct causes *causes, const bool *wanted
     }
     if (!build->has_reads)
         warnings[count++] = "The trace does not have every file that was read and replaced, so "
-                            "causes may be missing. Record the build again.";
+                            "causes may be missing. Record the build again, with files and below "
+                            "the journal's limit.";
     for (size_t i = 0; i < build->warnings.count; i++)
         warnings[count++] = build->warnings.items[i];
     answer_add_caveats(answer,

@@ -2,6 +2,7 @@
  * had ended before it have. Time in which nothing ran is left out. */
 #include "cli/answers/replay/replay.h"
 
+#include "cli/answers/replay/replay_checks.h"
 #include "shared/merge/invocation_view.h"
 #include "shared/merge/invocations.h"
 
@@ -110,6 +111,8 @@ struct replay_options replay_as_recorded(const struct replay *replay)
 
     struct replay_options recorded = replay_single_as_recorded(largest->replay);
     recorded.keeps_cores = true;
+    for (size_t i = 0; i < replay->count; i++)
+        recorded.ignores_jobs &= replay->stages[i].replay->recorded.ignores_jobs;
     return recorded;
 }
 
@@ -168,7 +171,7 @@ struct prediction replay_run(const struct replay *replay, const struct replay_op
 struct doubts replay_doubts(const struct replay *replay, const struct replay_options *options)
 {
     if (replay->single)
-        return replay_single_doubts(replay->single, options, 1);
+        return replay_checks_run(replay->single, options, 1);
 
     struct doubts doubts = {0};
     int64_t longest_us = 0;
@@ -181,7 +184,7 @@ struct doubts replay_doubts(const struct replay *replay, const struct replay_opt
             continue;
 
         struct replay_options own = options_of(stage, options);
-        struct doubts more = replay_single_doubts(stage->replay, &own, stage->core_share);
+        struct doubts more = replay_checks_run(stage->replay, &own, stage->core_share);
         doubts_add(&doubts, &more);
     }
     return doubts;

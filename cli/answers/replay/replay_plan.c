@@ -1,6 +1,7 @@
 #include "cli/answers/replay/replay_plan.h"
 
 #include "shared/base/heap.h"
+#include "shared/graph/schedulers.h"
 #include "shared/tools/naming.h"
 #include "shared/tools/tool.h"
 
@@ -315,17 +316,11 @@ static void link_enclosing(struct plan *plan, const struct unit *from, const str
         add_link(plan, unit_last_task(outer_from), outer_to->first_task);
 }
 
-static const char *target_name(const struct graph *graph, const struct unit *unit)
-{
-    uint32_t target = map_get(&graph->target_by_program, unit->program);
-
-    return target == MAP_ABSENT ? NULL : graph->build->declared.targets.items[target].name;
-}
-
 static bool is_next_line(const struct graph *graph, const struct edge *edge,
                          const struct unit *from, const struct unit *step)
 {
-    const char *name = target_name(graph, step), *earlier = target_name(graph, from);
+    const char *name = scheduler_target_name(graph, step->program),
+               *earlier = scheduler_target_name(graph, from->program);
 
     if (from->parent != step->parent)
         return false;

@@ -1,8 +1,7 @@
 /* replay_single: the replay of one invocation. The functions are as in replay.h. */
 #pragma once
 
-#include "cli/answers/replay/replay_doubts.h"
-#include "shared/graph/graph.h"
+#include "cli/answers/replay/replay_plan.h"
 
 struct replay_options {
     uint32_t jobs;
@@ -11,6 +10,7 @@ struct replay_options {
     const int64_t *saved_us; /* by step: how much less work it has, up to all of it */
     const bool *urgent;      /* by step: it starts as soon as it is ready, before any other */
     bool keeps_cores;        /* in a merged build, each host has the cores that it had */
+    bool ignores_jobs;       /* of the recorded ones: no tool in the build takes a job count */
     /* These two are for checking a replay. */
     bool is_cautious; /* steps whose dependencies are unknown keep their order */
     bool keeps_times; /* each step takes as long as it did, with its waits for a core */
@@ -23,14 +23,16 @@ struct prediction {
     double cores;
 };
 
-struct replay_single;
+struct replay_single {
+    const struct graph *graph;
+    struct plan plan;
+    struct pace *paces; /* by unit */
+    struct replay_options recorded;
+};
 
 struct replay_single *replay_single_prepare(const struct graph *graph);
 struct replay_options replay_single_as_recorded(const struct replay_single *replay);
 struct prediction replay_single_run(const struct replay_single *replay,
                                     const struct replay_options *options);
-/* `core_share` is the part of its cores that other invocations left it when it was recorded. */
-struct doubts replay_single_doubts(const struct replay_single *replay,
-                                   const struct replay_options *options, double core_share);
 /* Takes NULL too. */
 void replay_single_free(struct replay_single *replay);

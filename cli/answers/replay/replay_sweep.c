@@ -143,7 +143,8 @@ static void find_doubts(const struct replay *replay, struct sweep *sweep)
     const struct prediction *items = sweep->predictions.items, *fastest = items;
 
     for (size_t i = 1; i < sweep->predictions.count; i++)
-        if (items[i].wall_us < fastest->wall_us)
+        if (items[i].wall_us < fastest->wall_us ||
+            (items[i].wall_us == fastest->wall_us && items[i].jobs > fastest->jobs))
             fastest = &items[i];
 
     struct replay_options options = options_for(sweep, fastest->jobs);
@@ -157,6 +158,9 @@ static void sweep_jobs(const struct replay *replay, const struct sweep_request *
     if (request->job_count > 0) {
         for (size_t i = 0; i < request->job_count; i++)
             keep(sweep, predict(replay, sweep, request->jobs[i]));
+        choose_best(sweep);
+    } else if (sweep->recorded.ignores_jobs) {
+        keep(sweep, predict(replay, sweep, sweep->recorded.jobs));
         choose_best(sweep);
     } else {
         add_usual_counts(replay, sweep);

@@ -19,14 +19,6 @@ struct member {
     int64_t ready_us;
 };
 
-static bool is_like_ninja(const struct program *program)
-{
-    struct tool_call call = tool_of_program(program);
-
-    return tool_has(&call, TOOL_OBEYS_JOBS) && tool_has(&call, TOOL_IN_BUILD_FOLDER) &&
-           !tool_has(&call, TOOL_SERIAL_BY_DEFAULT);
-}
-
 /* By step. An edge leads from an earlier step, so going backwards finishes each chain first. */
 static struct member *find_members(const struct graph *graph, const struct plan *plan)
 {
@@ -109,7 +101,8 @@ void plan_add_turns(const struct graph *graph, struct plan *plan)
 
         while (end < plan->step_count && members[end].scheduler == scheduler)
             end++;
-        if (scheduler != NO_PROGRAM && is_like_ninja(&graph->build->programs.items[scheduler]) &&
+        if (scheduler != NO_PROGRAM &&
+            program_has_trait(&graph->build->programs.items[scheduler], TOOL_READS_NINJA_FILES) &&
             kept_the_rule(plan, members + first, end - first))
             take_turns_by_chain(plan, members + first, end - first);
     }

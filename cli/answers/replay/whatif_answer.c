@@ -72,6 +72,10 @@ static void add_verdict(struct answer *answer, const struct sweep *sweep)
     if (doubts_any(&sweep->doubts) && sweep_fits(sweep, &sweep->one_job))
         answer_add_words(answer, BLOCK_PARAGRAPH,
                          "These predictions are unreliable, so none is recommended.");
+    else if (best->jobs > 0 && sweep->recorded.ignores_jobs && !sweep->compares_cores)
+        answer_add_words(answer, BLOCK_PARAGRAPH,
+                         "No job count is recommended: the replay can change only that of a tool "
+                         "such as make, ninja or cargo, and this build has none.");
     else if (best->jobs > 0)
         answer_add_words(
             answer, BLOCK_PARAGRAPH, "Best%s%s: -j%u%s%s, which takes about %s and peaks at %s.",

@@ -27,10 +27,10 @@ static uint64_t place_key(const char *path)
     const char *name = path_base(path);
     char *folder = mem_printf("%.*s", (int)(name - path), path);
     struct stat info;
-    uint64_t key = stat(folder, &info) == 0 ? inode_key(&info) : hash_bytes(folder, strlen(folder));
+    uint64_t key = stat(folder, &info) == 0 ? inode_key(&info) : hash_text(folder);
 
     free(folder);
-    return hash_mix(key, hash_bytes(name, strlen(name)));
+    return hash_mix(key, hash_text(name));
 }
 
 uint64_t compile_command_key(const struct compile_command *entry)

@@ -1,6 +1,7 @@
 #include "cli/formats/otlp/requests.h"
 
 #include "cli/formats/file_series.h"
+#include "shared/base/path.h"
 #include "shared/signal_safe/chars.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static bool is_later_request(const char *name)
 static void write_file(struct otlp_requests *requests)
 {
     char *name = mem_printf(FILE_PREFIX "%0*zu" FILE_SUFFIX, FILE_DIGITS, ++requests->written);
-    char *path = file_series_path(requests->folder, name);
+    char *path = path_join(requests->folder, name);
 
     if (file_series_write(path, &requests->request, &requests->failure) && requests->written == 1)
         file_series_remove(requests->folder, is_later_request, &requests->failure);

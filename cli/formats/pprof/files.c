@@ -61,7 +61,7 @@ bool pprof_files_check(const struct selection *selection, const struct pprof_req
 static bool put_file(const char *folder, const char *name, struct buffer *contents,
                      struct error *err)
 {
-    char *path = file_series_path(folder, name);
+    char *path = path_join(folder, name);
     bool done = file_series_write(path, contents, err);
 
     if (done) {

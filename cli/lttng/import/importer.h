@@ -1,4 +1,4 @@
-/* importer: turns the events of a kernel trace into a build. docs/import.md describes the result.
+/* importer: turns the events of a kernel trace into a build. docs/lttng.md describes the result.
  */
 #pragma once
 

@@ -19,11 +19,18 @@ static bool is_word(char byte)
     return isalnum((unsigned char)byte);
 }
 
-/* Mentions, issue numbers and bare addresses become links after backslashes have been read, so
- * only a character in between stops them. */
+static bool starts_emoji(const char *at)
+{
+    size_t length = *at == ':' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyz0123456789_+-") : 0;
+
+    return length > 0 && at[1 + length] == ':' && strspn(at + 1, "0123456789") != 2;
+}
+
+/* Mentions, issue numbers, bare addresses and :emoji: are found after backslashes have been read,
+ * so only a character in between stops them. */
 static bool starts_link(const char *start, const char *at)
 {
-    return *at == '@' || (*at == '#' && isdigit((unsigned char)at[1])) ||
+    return *at == '@' || starts_emoji(at) || (*at == '#' && isdigit((unsigned char)at[1])) ||
            strncmp(at, "://", 3) == 0 || (at - start >= 2 && strncasecmp(at - 2, "www.", 4) == 0);
 }
 

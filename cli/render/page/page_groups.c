@@ -129,8 +129,8 @@ static void fill_change(struct row *row, void *context, size_t index)
 void page_groups_write(struct page *page, struct report *report)
 {
     struct readings readings = readings_of(report->build);
-    struct cause_lists lists = {
-        report, .changes_by_step = report->since ? diff_causes_by_step(report->since) : NULL};
+    struct cause_lists lists = {report, .changes_by_step =
+                                            report->since ? report->since->cause_of_step : NULL};
     struct table causes = {.fill = fill_cause, .context = &lists};
 
     for (size_t steps = 0; report_leading_cause(report) &&
@@ -147,7 +147,6 @@ void page_groups_write(struct page *page, struct report *report)
                                     .fill = fill_change,
                                     .context = &lists},
                      FOR_SCRIPTS);
-    free(lists.changes_by_step);
     free(readings.files.items);
     free(readings.readers);
 }

@@ -10,7 +10,8 @@ static void visit_unit(void *state, struct inference *inference, struct visit *v
 {
     struct map *call_by_scheduler = state;
 
-    if (!visit->parent)
+    /* The roots of a merged build are under their host, which is no program. */
+    if (!visit->parent || visit->parent->unit >= inference->build->programs.count)
         return;
 
     uint32_t scheduler = visit->parent->unit, call = map_get(call_by_scheduler, scheduler);

@@ -8,6 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What such a scheduler configures is a part of its own build, and only when that is from clean. */
+static bool runs_in_build_folder(const struct build *build, size_t index)
+{
+    const struct program *programs = build->programs.items;
+
+    while (programs[index].parent < index)
+        if (program_has_trait(&programs[index = programs[index].parent], TOOL_IN_BUILD_FOLDER))
+            return true;
+    return false;
+}
+
 /* For each invocation, the first folder that it marked as its build folder. */
 static void find_marked_folders(const struct build *build, const char **folders, struct pool *pool)
 {
@@ -18,7 +29,7 @@ static void find_marked_folders(const struct build *build, const char **folders,
             const char *path = access_path(build, access, ACCESS_WRITE);
 
             if (path && !folders[program->invocation] &&
-                tool_file_is(path, FILE_MARKS_BUILD_FOLDER))
+                tool_file_is(path, FILE_MARKS_BUILD_FOLDER) && !runs_in_build_folder(build, i))
                 folders[program->invocation] =
                     pool_copy(pool, path, (size_t)(path_base(path) - 1 - path));
         }

@@ -196,8 +196,7 @@ static void add_compile(struct cargo *cargo, uint32_t job, const struct compile 
         if (strcmp(word, "--extern") == 0 && words.count > 0)
             add_extern(cargo, job, words_take(&words));
     if (is_of_script)
-        map_put(&cargo->compile_by_folder, hash_bytes(compile->folder, strlen(compile->folder)),
-                job);
+        map_put(&cargo->compile_by_folder, hash_text(compile->folder), job);
     buffer_truncate(&cargo->path, 0);
     buffer_printf(&cargo->path, "lib%s%s", compile->crate, compile->suffix);
     map_put(&cargo->compile_by_stem, hash_bytes(cargo->path.data, cargo->path.size), job);

@@ -18,11 +18,6 @@ struct matcher {
     ARRAY(uint32_t) stack;
 };
 
-static uint64_t hash_text(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}
-
 static struct map index_commands(struct matcher *matcher)
 {
     struct ninja_manifest *manifest = &matcher->manifest;

@@ -10,11 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static uint64_t hash_path(const char *path)
-{
-    return hash_bytes(path, strlen(path));
-}
-
 /* An output stands for its path, and not the source that it replaced. */
 static void index_files(struct rule_files *files)
 {
@@ -23,7 +18,7 @@ static void index_files(struct rule_files *files)
     for (int outputs = 0; outputs <= 1; outputs++)
         for (uint32_t i = 0; i < build->files.count; i++)
             if (!build->files.items[i].is_absent && build->files.items[i].is_output == outputs)
-                map_put(&files->file_by_path, hash_path(build->files.items[i].path), i);
+                map_put(&files->file_by_path, hash_text(build->files.items[i].path), i);
 }
 
 static uint32_t look_at(struct rule_files *files, const char *path)
@@ -33,7 +28,7 @@ static uint32_t look_at(struct rule_files *files, const char *path)
     struct stat info;
     bool exists = stat(path, &info) == 0;
     uint32_t file =
-        exists && realpath(path, real) ? map_get(&files->file_by_path, hash_path(real)) : NO_FILE;
+        exists && realpath(path, real) ? map_get(&files->file_by_path, hash_text(real)) : NO_FILE;
 
     if (file != NO_FILE)
         return file;
@@ -58,7 +53,7 @@ void rule_files_add(struct rule_files *files, const char *folder, const char *na
         index_files(files);
     path_resolve(&files->path, folder, name);
 
-    uint64_t key = hash_path(files->path.data);
+    uint64_t key = hash_text(files->path.data);
     uint32_t file = map_get(&files->file_by_path, key);
     if (file == NO_FILE)
         map_put(&files->file_by_path, key, file = look_at(files, files->path.data));
@@ -69,7 +64,7 @@ void rule_files_give(struct rule_files *files, uint32_t program, uint32_t output
 {
     struct build *build = files->run->build;
 
-    build_add_rule(build, &build->programs.items[program].sources, files->list.items,
+    build_add_rule(build, &build->programs.items[program].reads, files->list.items,
                    (uint32_t)files->list.count - output_count, output_count);
     files->list.count = 0;
 }

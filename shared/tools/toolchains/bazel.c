@@ -22,7 +22,7 @@ static const char *within_package(const char *output)
     return bin ? bin + strlen("/bin/") : path_base(output);
 }
 
-static enum title add_action_title(struct buffer *out, const struct job *job)
+static enum title add_action_title(struct buffer *out, const struct untitled_step *job)
 {
     struct tool_call call = job->call;
     const char *script = call.tool->style == STYLE_SHELL ? tool_shell_string(&call) : NULL;

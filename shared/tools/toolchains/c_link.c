@@ -1,5 +1,6 @@
 /* Advice on linking, link-time optimisation and archives. */
 #include "shared/base/path.h"
+#include "shared/signal_safe/chars.h"
 #include "shared/tools/work.h"
 
 #include <ctype.h>
@@ -87,9 +88,17 @@ static bool objects_hold_debug_info(const struct build *build)
     return with_debug_info > compiles / 2;
 }
 
+static bool has_name(const char *text, const char *name)
+{
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        if ((at == text || !chars_is_lower(at[-1])) && !chars_is_lower(at[strlen(name)]))
+            return true;
+    return false;
+}
+
 static bool names_parallel_linker(const char *text)
 {
-    return text && (strstr(text, "mold") || strstr(text, "lld"));
+    return text && (has_name(text, "mold") || has_name(text, "lld"));
 }
 
 /* `ld` is often a link to another linker, in a folder of that linker's own. */

@@ -7,8 +7,8 @@
 
 static bool decompresses(const struct tool_call *call)
 {
-    return work_has_letter(call, 'd', VALUED_LETTERS) ||
-           work_has_letter(call, 't', VALUED_LETTERS) ||
+    return tool_has_letter(call, 'd', VALUED_LETTERS) ||
+           tool_has_letter(call, 't', VALUED_LETTERS) ||
            tool_has_argument(call, "--decompress --uncompress --test");
 }
 
@@ -27,7 +27,7 @@ static const char *parallel_form(const struct work *work)
         return "pigz";
     if (strcmp(call->name, "bzip2") == 0)
         return "lbzip2";
-    if (work_has_letter(call, 'T', VALUED_LETTERS) || tool_option_value(call, "--threads"))
+    if (tool_has_letter(call, 'T', VALUED_LETTERS) || tool_option_value(call, "--threads"))
         return NULL;
     /* zstd's -T0 counts only physical cores, of which a small runner has one. */
     return strcmp(call->name, "zstd") == 0 && cores >= 2 ? pool_printf(work->pool, "-T%.0f", cores)

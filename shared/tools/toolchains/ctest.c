@@ -93,7 +93,7 @@ static uint64_t hash_command(struct words words, struct buffer *text)
 static struct test *take_test(struct log *log, uint64_t command, const char *cwd,
                               struct reading *reading)
 {
-    uint64_t folder = cwd ? hash_bytes(cwd, strlen(cwd)) : 0;
+    uint64_t folder = cwd ? hash_text(cwd) : 0;
     struct test *first = NULL;
 
     for (uint32_t i = map_get(&log->first_by_command, command);

@@ -224,7 +224,7 @@ static void add_needs(struct run *run, uint32_t rule, const struct tool_call *ca
         rules_add_need(&run->rules, rule,
                        find_stage(run, stage_number(child->folder, STAGE_BUILD))->last);
     if (stage == STAGE_VET && child->package)
-        map_put(&run->vet_by_package, hash_bytes(child->package, strlen(child->package)), rule);
+        map_put(&run->vet_by_package, hash_text(child->package), rule);
     if (is_product(call) && child->package && path_has_suffix(child->package, ".test"))
         need_vets(run, rule, child->package);
 }

@@ -96,7 +96,7 @@ static unsigned traits_of_manager(struct tool_call call, unsigned traits)
     return is_npm || !is_parallel ? traits | TOOL_IN_SEQUENCE : traits;
 }
 
-static enum title add_command_title(struct buffer *out, const struct job *job)
+static enum title add_command_title(struct buffer *out, const struct untitled_step *job)
 {
     buffer_add(out, job->name);
     return TITLE_IN_FOLDER;
@@ -122,7 +122,7 @@ struct workspace {
 
 static uint64_t hash_task(const char *package, size_t length, const char *task)
 {
-    return hash_mix(hash_bytes(package, length), hash_bytes(task, strlen(task)));
+    return hash_mix(hash_bytes(package, length), hash_text(task));
 }
 
 static void need_task(struct workspace *workspace, const char *package, size_t length,

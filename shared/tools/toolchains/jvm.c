@@ -32,7 +32,7 @@ static bool add_goals(struct buffer *out, struct tool_call call)
 }
 
 /* The JVMs that they fork have a class path and temporary files for a command. */
-static enum title add_fork_title(struct buffer *out, const struct job *job)
+static enum title add_fork_title(struct buffer *out, const struct untitled_step *job)
 {
     static const struct {
         const char *mark, *title;

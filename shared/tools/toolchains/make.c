@@ -46,8 +46,8 @@ static bool has_no_built_in_rules(const struct work *work)
         struct tool_call call = tool_of_program(program);
 
         if (call.tool == work->call.tool &&
-            (work_has_letter(&call, 'r', VALUED_LETTERS) ||
-             work_has_letter(&call, 'R', VALUED_LETTERS) ||
+            (tool_has_letter(&call, 'r', VALUED_LETTERS) ||
+             tool_has_letter(&call, 'R', VALUED_LETTERS) ||
              tool_has_argument(&call, "--no-builtin-rules --no-builtin-variables")))
             return true;
     }

@@ -1,7 +1,7 @@
 /* dpkg-buildpackage and dh, whose commands are the stages of a package's build. */
 #include "shared/tools/tool_table.h"
 
-static enum title add_stage_title(struct buffer *out, const struct job *job)
+static enum title add_stage_title(struct buffer *out, const struct untitled_step *job)
 {
     buffer_add(out, job->name);
     return TITLE_WHOLE;

@@ -103,7 +103,7 @@ static bool add_environment(struct buffer *out, const char *path)
     return true;
 }
 
-static enum title add_title(struct buffer *out, const struct job *job)
+static enum title add_title(struct buffer *out, const struct untitled_step *job)
 {
     const struct program *command = job->command;
     const char *code = tool_option_value(&job->call, "-c");

@@ -88,7 +88,7 @@ static bool add_script_key(struct buffer *out, struct tool_call call, const stru
 }
 
 /* Tests and benchmarks run from deps/, and other programs from a copy beside that folder. */
-static enum title add_test_title(struct buffer *out, const struct job *job)
+static enum title add_test_title(struct buffer *out, const struct untitled_step *job)
 {
     struct tool_call call = job->call;
     const char *base = path_base(call.path);

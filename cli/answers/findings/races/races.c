@@ -2,6 +2,7 @@
 #include "cli/answers/findings/races/uses.h"
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/graph/schedulers.h"
 #include "shared/signal_safe/chars.h"
 #include "shared/tools/naming.h"
 #include "shared/tools/prerequisite.h"
@@ -38,28 +39,28 @@ static const char *kind_of(const struct race *race)
                                          : "missing_dependency";
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
+static uint64_t mix_text(uint64_t hash, const char *text)
 {
-    return hash_mix(hash, hash_bytes(text, strlen(text)));
+    return hash_mix(hash, hash_text(text));
 }
 
 /* The target on one side of the race, as the scheduler above both names it; or NULL. */
 static const char *target_of(const struct teller *teller, const struct race *race, size_t side)
 {
-    return order_target_name(teller->context->graph, race->order.branches[side]);
+    return scheduler_target_name(teller->context->graph, race->order.branches[side]);
 }
 
 static uint64_t branch_key(const struct teller *teller, const struct race *race, size_t side)
 {
     const char *target = target_of(teller, race, side);
 
-    return target ? hash_text(race->order.scheduler, target)
+    return target ? mix_text(race->order.scheduler, target)
                   : hash_mix(0, race->order.branches[side]);
 }
 
 static bool is_new(struct teller *teller, uint32_t group, const char *what, uint64_t value)
 {
-    uint64_t key = hash_mix(hash_text(group, what), value);
+    uint64_t key = hash_mix(mix_text(group, what), value);
     bool is_absent = map_get(&teller->counted, key) == MAP_ABSENT;
 
     map_put(&teller->counted, key, 0);
@@ -69,7 +70,7 @@ static bool is_new(struct teller *teller, uint32_t group, const char *what, uint
 static void add_to_group(struct teller *teller, const struct race *race)
 {
     uint64_t both = race->kind >= RACE_CONFLICT ? branch_key(teller, race, 0) : 0;
-    uint64_t key = hash_text(branch_key(teller, race, 1) + both, kind_of(race));
+    uint64_t key = mix_text(branch_key(teller, race, 1) + both, kind_of(race));
     uint32_t index = map_get(&teller->group_by_key, key);
 
     if (index >= teller->groups.count) {
@@ -83,7 +84,7 @@ static void add_to_group(struct teller *teller, const struct race *race)
     group->step_count +=
         is_new(teller, index, "step", teller->uses->step_of_program[race->own.program]);
     group->place_count += is_new(teller, index, "place", race->own.place);
-    if (target && is_new(teller, index, "target", hash_text(0, target)) &&
+    if (target && is_new(teller, index, "target", mix_text(0, target)) &&
         group->target_count++ < MOST_TARGETS_NAMED)
         group->targets[group->target_count - 1] = target;
 }
@@ -102,7 +103,7 @@ static const char *name_of(struct teller *teller, uint32_t index)
 {
     const struct program *program = &teller->uses->programs[index];
     const struct step *step = uses_step_of(teller->uses, index);
-    const char *target = order_target_name(teller->context->graph, step->first);
+    const char *target = scheduler_target_name(teller->context->graph, step->first);
     struct pool *pool = &teller->context->findings->pool;
 
     if (!target)

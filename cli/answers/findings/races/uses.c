@@ -2,15 +2,11 @@
 
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
+#include "shared/graph/schedulers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static uint64_t hash_text(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}
 
 const struct step *uses_step_of(const struct uses *uses, uint32_t program)
 {
@@ -19,7 +15,7 @@ const struct step *uses_step_of(const struct uses *uses, uint32_t program)
 
 static const char *target_of(const struct uses *uses, uint32_t program)
 {
-    return order_target_name(uses->context->graph, uses_step_of(uses, program)->first);
+    return scheduler_target_name(uses->context->graph, uses_step_of(uses, program)->first);
 }
 
 static void find_steps(struct uses *uses)

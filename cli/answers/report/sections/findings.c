@@ -26,9 +26,9 @@ static const char *words_for_none(const struct build *build)
         return NULL;
     if (build_failed(build) || !build->complete)
         return "No findings. The build did not run to its end, so its schedule was not examined.";
-    return build->has_files
-               ? "No findings."
-               : "No findings. Files were not recorded, so races and rebuilds were not looked for.";
+    return build->has_reads ? "No findings."
+                            : "No findings. Reads were not all recorded, so races and rebuilds "
+                              "were not looked for.";
 }
 
 void section_findings(struct answer *answer, struct report *report)

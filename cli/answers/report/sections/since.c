@@ -1,6 +1,5 @@
 /* What changed since an earlier build, and why. */
 #include "cli/answers/diff/diff_answer.h"
-#include "cli/answers/diff/diff_causes.h"
 #include "cli/answers/report/sections.h"
 
 static void fill_total(struct row *row, void *context)
@@ -17,18 +16,6 @@ static void fill_total(struct row *row, void *context)
     }
 }
 
-static void fill_cause(struct row *row, void *context, size_t index)
-{
-    const struct diff_cause *cause = &((const struct diff *)context)->causes.items[index];
-
-    row_add(row, "kind", NULL, value_text(diff_cause_kind(cause)));
-    row_add(row, "message", "cause", value_text(cause->message));
-    row_add(row, "step_count", "steps", value_count((int64_t)cause->step_count));
-    row_add_difference(row, METRIC_CPU, cause->before_us, cause->after_us);
-    row->subject = (struct subject){cause->is_removal ? SUBJECT_NONE : SUBJECT_CHANGE,
-                                    .index = (uint32_t)index};
-}
-
 static void fill_slower(struct row *row, void *context, size_t index)
 {
     const struct diff *diff = context;
@@ -38,7 +25,7 @@ static void fill_slower(struct row *row, void *context, size_t index)
     row_add(row, NULL, "step", value_text(diff->new.steps.items[change->new_step].name));
     row_add(row, NULL, "old", value_duration(change->before));
     row_add(row, NULL, "new", value_duration(change->after));
-    row_add_difference(row, change->metric, change->before, change->after);
+    metric_add_change(row, change->metric, change->before, change->after);
     row_add_detail(row, NULL, "difference", value_text(why ? why : ""));
     row->subject = (struct subject){SUBJECT_STEP, .index = change->new_step};
 }
@@ -55,7 +42,7 @@ void section_since(struct answer *answer, struct report *report)
                                         .is_urgent = true, .before = "Warning: ", .after = "."});
     answer_add_table(answer, (struct table){"causes_since", "What changed",
                                             .note = "Click a cause for the steps that share it.",
-                                            .count = diff->causes.count, .fill = fill_cause,
+                                            .count = diff->causes.count, .fill = diff_fill_cause,
                                             .context = diff});
     answer_add_table_for(answer, FOR_PAGE,
                          (struct table){.title = "Slower steps",
