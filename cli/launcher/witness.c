@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    ANSWER_LIMIT_MS = 2000
+    ANSWER_LIMIT_MS = 2000,
+    ALL_ENDINGS = 0, /* in place of a signal */
 };
 
 /* `pkill proctrace` must reach the launcher alone, or it would look like a signal to the group. */
@@ -33,6 +34,16 @@ static void take_another_name(void)
     memcpy(arguments, name, sizeof name);
 }
 
+static bool take_endings(void)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    bool got = false;
+
+    for (size_t i = 0; i < ARRAY_LEN(endings); i++)
+        got |= sys_take_signal(endings[i]);
+    return got;
+}
+
 _Noreturn static void answer_questions(int socket)
 {
     unsigned char signal;
@@ -40,7 +51,7 @@ _Noreturn static void answer_questions(int socket)
     take_another_name();
     descriptors_close_others(&socket, 1);
     while (read(socket, &signal, 1) == 1) {
-        unsigned char got = sys_take_signal(signal);
+        unsigned char got = signal == ALL_ENDINGS ? take_endings() : sys_take_signal(signal);
 
         if (write(socket, &got, 1) != 1)
             break;
@@ -74,10 +85,7 @@ bool witness_got(const struct witness *witness, int signal)
 
 void witness_forget(const struct witness *witness)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-    for (size_t i = 0; i < ARRAY_LEN(endings); i++)
-        witness_got(witness, endings[i]);
+    witness_got(witness, ALL_ENDINGS);
 }
 
 void witness_dismiss(const struct witness *witness)

@@ -81,10 +81,21 @@ static int64_t own_peak_bytes(const struct record_usage *usage, bool is_young)
                : measure_peak_bytes(MEASURE_SELF);
 }
 
+/* Another thread would have added to the process's totals. Listing them costs far more. */
+static bool is_only_thread(const struct rusage *self)
+{
+    struct rusage own = {0};
+
+    SYS(getrusage, RUSAGE_THREAD, &own);
+    return own.ru_minflt == self->ru_minflt && own.ru_nvcsw == self->ru_nvcsw &&
+           own.ru_nivcsw == self->ru_nivcsw;
+}
+
 static int64_t own_wait_us(const struct rusage *self, bool is_young)
 {
     if (!is_young)
-        return measure_wait_us(MEASURE_SELF, probe.sampler_tid);
+        return is_only_thread(self) ? measure_main_wait_us(MEASURE_SELF)
+                                    : measure_wait_us(MEASURE_SELF, probe.sampler_tid);
     return self->ru_nvcsw == probe.start_sleep_count && self->ru_inblock == 0
                ? WAIT_NEVER_SLEPT
                : measure_main_wait_us(MEASURE_SELF);

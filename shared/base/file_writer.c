@@ -78,8 +78,10 @@ static bool report_failure(const char *path, struct error *err)
 
 static struct file_writer *make_writer(void)
 {
-    struct file_writer *writer = mem_alloc(1, sizeof *writer);
+    /* Zeroing the chunks would touch pages that a small file never needs. */
+    struct file_writer *writer = mem_resize(NULL, 1, sizeof *writer);
 
+    memset(writer, 0, offsetof(struct file_writer, text));
     writer->room = (struct file_writer_room){writer->text, writer->text + CHUNK_SIZE};
     return writer;
 }

@@ -11,6 +11,7 @@
 #define PAGEMAP_FILE_OR_SHARED (UINT64_C(1) << 61)
 
 enum {
+    STATM_CAPACITY = 160,
     PATH_CAPACITY = 32,
     MAPS_CAPACITY = 8192, /* more than a line with the longest path */
 };
@@ -21,19 +22,32 @@ static const char *path_of(char path[PATH_CAPACITY], int32_t pid, const char *na
     return path;
 }
 
-bool resident_read(int proc_fd, int32_t pid, struct resident *resident)
+static bool resident_parse(const char *text, struct resident *resident)
 {
-    char path[PATH_CAPACITY], text[160];
     uint64_t pages[3]; /* virtual, resident, and of those the mapped */
-
-    sys_read_file(proc_fd, path_of(path, pid, "statm"), text, sizeof text);
-
     struct span rest = span_of(text);
+
     if (scan_integers(&rest, pages, ARRAY_LEN(pages)) != ARRAY_LEN(pages) || pages[2] > pages[1])
         return false;
     resident->anonymous_bytes = (int64_t)(pages[1] - pages[2]) * sysconf(_SC_PAGESIZE);
     resident->mapped_bytes = (int64_t)pages[2] * sysconf(_SC_PAGESIZE);
     return true;
+}
+
+bool resident_read(int proc_fd, int32_t pid, struct resident *resident)
+{
+    char path[PATH_CAPACITY], text[STATM_CAPACITY];
+
+    sys_read_file(proc_fd, path_of(path, pid, "statm"), text, sizeof text);
+    return resident_parse(text, resident);
+}
+
+bool resident_read_again(int statm_fd, struct resident *resident)
+{
+    char text[STATM_CAPACITY];
+
+    sys_read_text(statm_fd, text, sizeof text, 0);
+    return resident_parse(text, resident);
 }
 
 bool proportions_parse(const char *text, struct proportions *proportions)

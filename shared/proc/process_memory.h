@@ -29,6 +29,8 @@ struct mapping {
 
 /* Costs the same whatever the size of the process. */
 bool resident_read(int proc_fd, int32_t pid, struct resident *resident);
+/* The same from PID/statm, kept open. */
+bool resident_read_again(int statm_fd, struct resident *resident);
 
 /* `text` is PID/smaps_rollup. False before Linux 5.3, which does not tell anonymous pages apart. */
 bool proportions_parse(const char *text, struct proportions *proportions);

@@ -66,10 +66,23 @@ static struct watched *find(const struct poller *poller, int32_t pid)
     return NULL;
 }
 
+/* Negative if descriptors are short. */
+static int keep_open(const struct poller *poller, int32_t pid, const char *name)
+{
+    char path[32];
+
+    snprintf(path, sizeof path, "%d/%s", pid, name);
+
+    int fd = sys_open(poller->proc_fd, path, O_RDONLY);
+    if (fd < poller->fd_limit)
+        return fd;
+    SYS(close, fd);
+    return -1;
+}
+
 static void watch(struct poller *poller, const struct process_stat *stat, struct watched *parent)
 {
     struct watched watched;
-    char path[32];
 
     watched_init(&watched, stat, parent, poller->writer.origin.self.pid_space, poller->looked_ns);
     if (parent && watched.has_silent_parent) {
@@ -78,12 +91,8 @@ static void watch(struct poller *poller, const struct process_stat *stat, struct
     }
     if (!make_room(poller))
         return;
-    snprintf(path, sizeof path, "%d/stat", stat->pid);
-    watched.stat_fd = sys_open(poller->proc_fd, path, O_RDONLY);
-    if (watched.stat_fd >= poller->fd_limit) {
-        SYS(close, watched.stat_fd);
-        watched.stat_fd = -1;
-    }
+    watched.stat_fd = keep_open(poller, stat->pid, "stat");
+    watched.statm_fd = keep_open(poller, stat->pid, "statm");
     poller->watched[poller->count++] = watched;
 }
 

@@ -19,6 +19,10 @@
  * still less often. */
 #define STIRRING_SHARE 50
 #define MAX_STIRRING_GAP_NS (60 * NS_PER_S)
+/* A program with the probe gives its own peak and wait as it ends, so these are only for a kill. */
+#define DETAIL_GAP_NS NS_PER_S
+/* What the sampler may use between reading its process's CPU clock and its own. */
+#define CLOCKS_APART_NS (20 * NS_PER_US)
 
 enum {
     FILE_PATH_SIZE = MEASURE_FOLDER_SIZE + 16,
@@ -65,6 +69,8 @@ void watched_init(struct watched *watched, const struct process_stat *stat,
     *watched = (struct watched){
         .pid = stat->pid,
         .stat_fd = -1,
+        .statm_fd = -1,
+        .has_sampler = stat->pid == sys_getpid(),
         .origin = {self, parent ? parent->origin.self : (struct record_process){0}},
         .start_ticks = stat->start_ticks,
         .born_ns = birth_ns(stat),
@@ -88,6 +94,7 @@ bool watched_read_clock(struct watched *watched, int64_t now_ns)
     if (cpu_ns < watched->cpu_ns)
         return false;
     watched->cpu_ns = cpu_ns;
+    watched->work_ns = cpu_ns - (watched->has_sampler ? sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0);
     watched->alive_ns = now_ns;
     return true;
 }
@@ -95,7 +102,9 @@ bool watched_read_clock(struct watched *watched, int64_t now_ns)
 bool watched_is_still(const struct watched *watched, int64_t now_ns)
 {
     /* The kernel can take memory from a process that does not run, so no reading holds for long. */
-    return watched->cpu_ns > 0 && watched->cpu_ns == watched->read_cpu_ns &&
+    return watched->cpu_ns > 0 &&
+           llabs(watched->work_ns - watched->read_work_ns) <=
+               (watched->has_sampler ? CLOCKS_APART_NS : 0) &&
            watched->program_mark && now_ns - watched->read_ns < MAX_REPORT_GAP_NS;
 }
 
@@ -107,7 +116,7 @@ bool watched_read(struct watched *watched, int proc_fd, int64_t now_ns, struct p
             ? process_stat_read(proc_fd, watched->pid, stat)
             : process_stat_parse(text, sys_read_text(watched->stat_fd, text, sizeof text, 0), stat);
 
-    watched->read_cpu_ns = watched->cpu_ns;
+    watched->read_work_ns = watched->work_ns;
     watched->read_ns = now_ns;
     /* A process whose main thread has left shows as a zombie while its other threads run. */
     return found && stat->start_ticks == watched->start_ticks &&
@@ -247,7 +256,8 @@ void watched_weigh(struct watched *watched, int proc_fd)
 
     footprint->faulted_bytes = watched->stat.minor_faults * sysconf(_SC_PAGESIZE);
     if (resident->anonymous_bytes + resident->mapped_bytes != watched->rss_bytes &&
-        !resident_read(proc_fd, watched->pid, resident))
+        !(watched->statm_fd < 0 ? resident_read(proc_fd, watched->pid, resident)
+                                : resident_read_again(watched->statm_fd, resident)))
         *resident = (struct resident){0};
 }
 
@@ -307,14 +317,20 @@ bool watched_report(struct watched *watched, int64_t now_ns, struct record_poll 
 
     if (!is_due(watched, ticks, now_ns))
         return false;
-    measure_folder(watched->pid, folder);
     *entry = (struct record_poll){
         .subject = watched->origin.self,
         .never_execed = stat->never_execed,
         .rss_bytes = watched->rss_bytes,
-        .peak_bytes = measure_peak_bytes(folder),
-        .wait_us = total_wait_us(watched, stat, folder),
+        .peak_bytes = watched->rss_bytes,
+        .wait_us = UNMEASURED,
     };
+    if (watched->silent || stat->threads > 1 || !watched->reported_ns ||
+        now_ns - watched->detailed_ns >= DETAIL_GAP_NS) {
+        measure_folder(watched->pid, folder);
+        entry->peak_bytes = measure_peak_bytes(folder);
+        entry->wait_us = total_wait_us(watched, stat, folder);
+        watched->detailed_ns = now_ns;
+    }
     fill_cpu(stat, watched->cpu_ns, entry);
     watched->reported_ns = now_ns;
     watched->reported_ticks = ticks;
@@ -341,5 +357,6 @@ bool watched_report_last(const struct watched *watched, struct record_poll *entr
 void watched_close(struct watched *watched)
 {
     SYS(close, watched->stat_fd);
+    SYS(close, watched->statm_fd);
     page_set_free(&watched->footprint.data_pages);
 }

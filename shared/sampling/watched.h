@@ -16,8 +16,8 @@ struct poll_writer {
 };
 
 struct watched {
-    int32_t pid; /* in the poller's own namespace */
-    int stat_fd; /* negative if the file is not kept open */
+    int32_t pid;           /* in the poller's own namespace */
+    int stat_fd, statm_fd; /* negative if the file is not kept open */
     struct record_origin origin;
     int64_t start_ticks;
     int64_t born_ns;
@@ -29,16 +29,19 @@ struct watched {
     int64_t rss_bytes;
     int64_t fds; /* or UNMEASURED */
     int64_t counted_fds_ns;
-    bool borrows_memory;          /* a vfork child shows its parent's as its own */
-    int64_t cpu_ns, alive_ns;     /* by its CPU clock, and when that was last read */
-    int64_t read_cpu_ns, read_ns; /* as of the last reading of /proc */
-    uint64_t exe_mark;            /* the inode of its program, or else a hash of its name */
-    bool silent;                  /* no probe tells of its children and its end */
+    bool borrows_memory;           /* a vfork child shows its parent's as its own */
+    int64_t cpu_ns, alive_ns;      /* by its CPU clock, and when that was last read */
+    int64_t work_ns;               /* that CPU time, less the sampler thread's if it is the root */
+    int64_t read_work_ns, read_ns; /* as of the last reading of /proc */
+    uint64_t exe_mark;             /* the inode of its program, or else a hash of its name */
+    bool silent;                   /* no probe tells of its children and its end */
     bool has_silent_parent;
+    bool has_sampler;   /* the thread that watches it is one of its own */
     bool starts_others; /* it has had a child, or is a build tool */
     /* As of its last entry in the journal. */
     int64_t reported_ns, reported_ticks, reported_cpu_ns, reported_rss_bytes, reported_data_bytes;
     bool has_reaped;                     /* a child since then */
+    int64_t detailed_ns;                 /* of the last that had its peak and its wait */
     int64_t live_wait_us, ended_wait_us; /* of its threads */
 };
 
