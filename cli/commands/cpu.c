@@ -8,6 +8,7 @@
 #include "cli/output/overwrite.h"
 #include "cli/render/cpu_chart.h"
 #include "cli/support/message.h"
+#include "shared/base/path.h"
 
 #include <math.h>
 #include <string.h>
@@ -78,8 +79,7 @@ static bool load(const char **path, struct build *build, struct error *err)
 
     return load_build(*path, build, path, &cause) ||
            error_set(err, "%s%s", cause.message,
-                     strstr(cause.message, "no trace in the folder") ? ", and no CTF metadata"
-                                                                     : "");
+                     *path && path_is_folder(*path) ? ", and no CTF metadata" : "");
 }
 
 static bool show_build(const char *path, const struct cpu_request *request,

@@ -25,7 +25,7 @@ static const struct option_spec options[] = {
                       .help = "An earlier build, in which to look for changed commands (default: "
                               "the trace before the default one)"},
     [OPTION_STEP] = {"step", 0, "GLOB",
-                     .help = "Show the chain to the step with this name, key or output"},
+                     .help = "Show the chain to the step with this id, name, key or output"},
     [OPTION_FORMAT] = OPTION_SPEC_REPORT_FORMATS,
     [OPTION_OUTPUT] = OPTION_SPEC_OUTPUT,
     {0},

@@ -4,6 +4,6 @@
 #include "shared/base/error.h"
 #include "shared/base/pool.h"
 
-/* The latest or the one before it, as load.h has them; NULL if there is none. Both come from one
- * place, so that a diff never pairs traces of unrelated builds. */
+/* The latest or the one before it, as load.h has them; NULL if there is none. Both come from this
+ * folder, or both from PROCTRACE_DIR. */
 const char *default_trace_find(bool previous, struct pool *pool, struct error *err);

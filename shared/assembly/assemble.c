@@ -66,12 +66,8 @@ static void add_root(struct assembly *assembly, const struct record_header *head
 }
 
 /* The user's own items are set last, so that they win. */
-static void take_metadata(struct build *build, struct record *record)
+static void take_metadata(struct build *build, struct record *record, const char *from_user)
 {
-    const char *from_user = record_take_text(record);
-
-    record_take_text(record); /* the boot id */
-    record_take_text(record); /* the journal's path */
     for (const char *key; *(key = record_take_text(record));)
         build_set_metadata(build, key, record_take_text(record));
     build_parse_metadata(build, from_user);
@@ -86,11 +82,11 @@ static bool apply_begin(struct assembly *assembly, struct record *record, struct
     if (body.version > JOURNAL_VERSION)
         return error_set(err, "the journal '%s' has format %u, which needs a newer proctrace",
                          assembly->path, body.version);
-    add_root(assembly, &record->header, record_take_text(record));
 
-    const char *output = record_take_text(record);
-    if (*output && body.placement < PLACE_AUTOMATIC) {
-        facts->output = pool_intern(&assembly->build->pool, output);
+    struct begin_texts texts = record_take_begin_texts(record);
+    add_root(assembly, &record->header, texts.tool);
+    if (*texts.output && body.placement < PLACE_AUTOMATIC) {
+        facts->output = pool_intern(&assembly->build->pool, texts.output);
         facts->placement = body.placement;
     }
     facts->keep = body.keep;
@@ -101,7 +97,7 @@ static bool apply_begin(struct assembly *assembly, struct record *record, struct
     assembly->build->has_reads = body.records_files >= RECORDS_EVERY_READ;
     assembly->stacks.wanted = body.wants_stacks;
     facts->interval_us = MAX_OF(assembly_bounded(body.interval_ns) / NS_PER_US, US_PER_MS);
-    take_metadata(assembly->build, record);
+    take_metadata(assembly->build, record, texts.metadata);
 
     struct account *root = process_account(assembly, 0);
     root->used = root->used_before = assembly->root_before = usage_plus(body.self, root->used);

@@ -256,20 +256,20 @@ static enum title ask_toolchain(struct buffer *out, const struct namer *namer,
                                 const char *product)
 {
     const struct program *programs = namer->build->programs.items;
-    struct untitled_step job = {&programs[step->command], tool_of_program(&programs[step->command]),
-                                .product = product};
+    struct untitled_step untitled = {&programs[step->command],
+                                     tool_of_program(&programs[step->command]), .product = product};
     struct buffer name = {0};
 
-    if (job.call.tool->style == STYLE_WRAPPER) {
-        job.command = &programs[namer->steps->last_in_process[step->command]];
-        job.call = tool_of_program(job.command);
+    if (untitled.call.tool->style == STYLE_WRAPPER) {
+        untitled.command = &programs[namer->steps->last_in_process[step->command]];
+        untitled.call = tool_of_program(untitled.command);
     }
-    if (tool_has(&job.call, TOOL_STANDS_IN))
-        job.call = tool_of_command(naming_wrapped_command(job.call));
-    naming_add_command(&name, job.call, job.command->cwd);
-    job.name = without_wrappers(buffer_text(&name));
+    if (tool_has(&untitled.call, TOOL_STANDS_IN))
+        untitled.call = tool_of_command(naming_wrapped_command(untitled.call));
+    naming_add_command(&name, untitled.call, untitled.command->cwd);
+    untitled.name = without_wrappers(buffer_text(&name));
 
-    enum title title = toolchain->add_title(out, &job);
+    enum title title = toolchain->add_title(out, &untitled);
     buffer_free(&name);
     return title;
 }

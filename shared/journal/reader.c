@@ -134,3 +134,15 @@ bool record_take_entry(struct record *record, void *entry, size_t size)
     record->tail_size -= size;
     return true;
 }
+
+struct begin_texts record_take_begin_texts(struct record *record)
+{
+    struct begin_texts texts;
+
+    texts.tool = record_take_text(record);
+    texts.output = record_take_text(record);
+    texts.metadata = record_take_text(record);
+    texts.boot_id = record_take_text(record);
+    texts.journal = record_take_text(record);
+    return texts;
+}

@@ -37,3 +37,10 @@ void record_read_body(const struct record *record, void *body, size_t size);
 const char *record_take_text(struct record *record);
 /* Takes the next fixed entry off the tail; false when no whole one is left. */
 bool record_take_entry(struct record *record, void *entry, size_t size);
+
+/* The texts of RECORD_BEGIN, in the record's order. Pairs of a CI service's metadata follow. */
+struct begin_texts {
+    const char *tool, *output, *metadata, *boot_id, *journal;
+};
+
+struct begin_texts record_take_begin_texts(struct record *record);

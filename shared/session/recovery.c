@@ -57,20 +57,17 @@ static struct birthplace read_birthplace(int fd)
         record_read_body(&first, &body, sizeof body);
         place.boot_ns = body.boot_ns;
         place.start_time_ns = first.header.wall_ns;
-        record_take_text(&first); /* the tool */
 
-        const char *output = record_take_text(&first);
+        struct begin_texts texts = record_take_begin_texts(&first);
         if (body.placement == PLACE_REPLACE || body.placement == PLACE_KEEP_OLD)
-            snprintf(place.replaced, sizeof place.replaced, "%s", output);
-        record_take_text(&first); /* the user's metadata */
+            snprintf(place.replaced, sizeof place.replaced, "%s", texts.output);
         session_boot_id(boot_id, sizeof boot_id);
-        if (strcmp(boot_id, record_take_text(&first)) == 0 && *boot_id &&
+        if (strcmp(boot_id, texts.boot_id) == 0 && *boot_id &&
             root->pid_space == session_origin().self.pid_space)
             place.root_pid = root->pid;
-
-        const char *path = record_take_text(&first);
-        place.moved = *path && (fstat(fd, &info) != 0 || stat(path, &original) != 0 ||
-                                original.st_ino != info.st_ino || original.st_dev != info.st_dev);
+        place.moved =
+            *texts.journal && (fstat(fd, &info) != 0 || stat(texts.journal, &original) != 0 ||
+                               original.st_ino != info.st_ino || original.st_dev != info.st_dev);
     }
     journal_reader_free(&reader);
     return place;

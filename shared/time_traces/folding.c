@@ -28,17 +28,17 @@ enum {
     OWN_NAMES = 2,
 };
 
-struct source {
+struct trace_file {
     const char *path;
     uint32_t program; /* NO_PROGRAM for a file beside the journal, which goes by `pid` */
     int32_t pid;
     bool is_expected; /* so it is worth a warning if it is no time trace */
 };
 
-struct folder {
+struct folding {
     struct build *build;
     struct digester digester;
-    ARRAY(struct source) sources;
+    ARRAY(struct trace_file) files;
     bool *has_children;
     struct map last_by_pid; /* of the programs with our options */
     uint32_t *earlier;      /* by such a program: the one before it with its pid */
@@ -70,9 +70,9 @@ static void drop_our_options(struct build *build, struct program *program)
 
 /* Returns whether it has them. A driver passes them on to a compiler of its own, in another place.
  */
-static bool note_our_options(struct folder *folder, uint32_t index)
+static bool note_our_options(struct folding *folding, uint32_t index)
 {
-    struct program *program = &folder->build->programs.items[index];
+    struct program *program = &folding->build->programs.items[index];
     struct words words = {program->argv, program->argc};
     const char *word;
 
@@ -80,19 +80,19 @@ static bool note_our_options(struct folder *folder, uint32_t index)
         continue;
     if (!word)
         return false;
-    folder->earlier[index] = map_get(&folder->last_by_pid, (uint64_t)program->pid);
-    map_put(&folder->last_by_pid, (uint64_t)program->pid, index);
+    folding->earlier[index] = map_get(&folding->last_by_pid, (uint64_t)program->pid);
+    map_put(&folding->last_by_pid, (uint64_t)program->pid, index);
     if (program->argc - words.count == 1 + TIME_FLAGS_COUNT)
-        drop_our_options(folder->build, program);
+        drop_our_options(folding->build, program);
     return true;
 }
 
-static void find_own_file(struct folder *folder, uint32_t index)
+static void find_own_file(struct folding *folding, uint32_t index)
 {
-    const struct build *build = folder->build;
+    const struct build *build = folding->build;
     const struct program *program = &build->programs.items[index];
     struct buffer path = {0};
-    size_t count = folder->sources.count;
+    size_t count = folding->files.count;
     bool is_asked = program->ending == ENDING_EXIT && program->status == 0 &&
                     time_options_find_output(program, &path);
 
@@ -100,12 +100,12 @@ static void find_own_file(struct folder *folder, uint32_t index)
         const char *written = build->files.items[access->file].path;
 
         if (access->kind == ACCESS_WRITE && time_flags_name_output(written))
-            *ARRAY_PUSH(&folder->sources) = (struct source){
+            *ARRAY_PUSH(&folding->files) = (struct trace_file){
                 written, index, .is_expected = is_asked && !strcmp(written, path.data)};
     }
-    if (is_asked && count == folder->sources.count && !folder->has_children[index])
-        *ARRAY_PUSH(&folder->sources) = (struct source){
-            pool_intern(&folder->digester.pool, path.data), index, .is_expected = true};
+    if (is_asked && count == folding->files.count && !folding->has_children[index])
+        *ARRAY_PUSH(&folding->files) = (struct trace_file){
+            pool_intern(&folding->digester.pool, path.data), index, .is_expected = true};
     buffer_free(&path);
 }
 
@@ -129,28 +129,28 @@ static void visit_files(const char *journal, void (*visit)(void *context, const 
 
 static void add_diverted_file(void *context, const char *path)
 {
-    struct folder *folder = context;
+    struct folding *folding = context;
     const char *digits = path_base(path);
 
-    *ARRAY_PUSH(&folder->sources) =
-        (struct source){pool_intern(&folder->digester.pool, path), NO_PROGRAM,
-                        (int32_t)chars_take_number(&digits), true};
+    *ARRAY_PUSH(&folding->files) =
+        (struct trace_file){pool_intern(&folding->digester.pool, path), NO_PROGRAM,
+                            (int32_t)chars_take_number(&digits), true};
 }
 
-static void find_sources(struct folder *folder, const char *journal)
+static void find_files(struct folding *folding, const char *journal)
 {
-    const struct build *build = folder->build;
+    const struct build *build = folding->build;
     const struct program *programs = build->programs.items;
 
     for (uint32_t i = 0; i < build->programs.count; i++)
         if (programs[i].parent != NO_PROGRAM)
-            folder->has_children[programs[i].parent] = true;
+            folding->has_children[programs[i].parent] = true;
     for (uint32_t i = 0; i < build->programs.count; i++) {
-        if (!programs[i].forked && !note_our_options(folder, i) &&
+        if (!programs[i].forked && !note_our_options(folding, i) &&
             time_options_apply_to(&programs[i]))
-            find_own_file(folder, i);
+            find_own_file(folding, i);
     }
-    visit_files(journal, add_diverted_file, folder);
+    visit_files(journal, add_diverted_file, folding);
 }
 
 static bool ran_at(const struct program *program, int64_t time_us)
@@ -159,35 +159,35 @@ static bool ran_at(const struct program *program, int64_t time_us)
            time_us <= program->end_us + CLOCK_SLACK_US;
 }
 
-static enum time_trace_fault fold(struct folder *folder, const struct source *source,
+static enum time_trace_fault fold(struct folding *folding, const struct trace_file *file,
                                   const struct time_trace *trace)
 {
-    struct program *programs = folder->build->programs.items;
-    int64_t start_us = trace->start_time_us - folder->build->start_time_ns / NS_PER_US;
-    uint32_t index = source->program;
+    struct program *programs = folding->build->programs.items;
+    int64_t start_us = trace->start_time_us - folding->build->start_time_ns / NS_PER_US;
+    uint32_t index = file->program;
 
     if (index == NO_PROGRAM)
-        for (index = map_get(&folder->last_by_pid, (uint64_t)source->pid);
+        for (index = map_get(&folding->last_by_pid, (uint64_t)file->pid);
              index != NO_PROGRAM && trace->start_time_us > 0 &&
              !ran_at(&programs[index], start_us);)
-            index = folder->earlier[index];
+            index = folding->earlier[index];
     if (index == NO_PROGRAM || (trace->start_time_us > 0 && !ran_at(&programs[index], start_us)))
         return TIME_TRACE_STALE;
     programs[index].timings =
-        digest_make(&folder->digester, trace, &programs[index],
-                    MAX_OF(start_us - programs[index].start_us, 0), !folder->has_children[index]);
+        digest_make(&folding->digester, trace, &programs[index],
+                    MAX_OF(start_us - programs[index].start_us, 0), !folding->has_children[index]);
     return TIME_TRACE_WHOLE;
 }
 
-static void read_source(struct folder *folder, const struct source *source)
+static void read_trace_file(struct folding *folding, const struct trace_file *file)
 {
     struct time_trace trace;
-    enum time_trace_fault fault = time_trace_read(source->path, &trace);
+    enum time_trace_fault fault = time_trace_read(file->path, &trace);
 
     if (fault == TIME_TRACE_WHOLE)
-        fault = fold(folder, source, &trace);
-    if (source->is_expected && folder->fault_counts[fault]++ == 0)
-        folder->fault_examples[fault] = source->path;
+        fault = fold(folding, file, &trace);
+    if (file->is_expected && folding->fault_counts[fault]++ == 0)
+        folding->fault_examples[fault] = file->path;
     time_trace_free(&trace);
 }
 
@@ -197,10 +197,10 @@ static uint64_t key_of(const struct timing *timing)
 }
 
 /* Puts in `kept` the key of each name of that kind that is among the costliest. */
-static void choose_names(const struct folder *folder, enum timing_kind kind, struct map *kept)
+static void choose_names(const struct folding *folding, enum timing_kind kind, struct map *kept)
 {
-    const struct build *build = folder->build;
-    size_t limit = MIN_OF(NAMES_PER_PROGRAM * folder->sources.count, MOST_NAMES);
+    const struct build *build = folding->build;
+    size_t limit = MIN_OF(NAMES_PER_PROGRAM * folding->files.count, MOST_NAMES);
     struct ranking costliest = {.limit = MAX_OF(limit, LEAST_NAMES)};
     ARRAY(struct timing) totals = {0};
     struct map numbers = {0};
@@ -227,13 +227,13 @@ static void choose_names(const struct folder *folder, enum timing_kind kind, str
     free(totals.items);
 }
 
-static void keep_costliest(struct folder *folder)
+static void keep_costliest(struct folding *folding)
 {
-    struct build *build = folder->build;
+    struct build *build = folding->build;
     struct map kept = {0};
 
     for (enum timing_kind kind = TIMING_HEADER; kind < TIMING_KIND_COUNT; kind++)
-        choose_names(folder, kind, &kept);
+        choose_names(folding, kind, &kept);
     for (size_t i = 0; i < build->programs.count; i++) {
         struct program *program = &build->programs.items[i];
         size_t count = 0, of_kind[TIMING_KIND_COUNT] = {0};
@@ -248,37 +248,37 @@ static void keep_costliest(struct folder *folder)
     map_free(&kept);
 }
 
-static void warn_of_faults(const struct folder *folder)
+static void warn_of_faults(const struct folding *folding)
 {
     for (size_t fault = TIME_TRACE_MISSING; fault < TIME_TRACE_FAULT_COUNT; fault++) {
-        if (folder->fault_counts[fault] == 1)
-            build_warn(folder->build, "the time trace '%s' is %s, so it was left out",
-                       folder->fault_examples[fault], fault_words[fault]);
-        else if (folder->fault_counts[fault] > 1)
+        if (folding->fault_counts[fault] == 1)
+            build_warn(folding->build, "the time trace '%s' is %s, so it was left out",
+                       folding->fault_examples[fault], fault_words[fault]);
+        else if (folding->fault_counts[fault] > 1)
             build_warn(
-                folder->build, "%zu time traces, such as '%s', are %s, so they were left out",
-                folder->fault_counts[fault], folder->fault_examples[fault], fault_words[fault]);
+                folding->build, "%zu time traces, such as '%s', are %s, so they were left out",
+                folding->fault_counts[fault], folding->fault_examples[fault], fault_words[fault]);
     }
 }
 
 void folding_add_time_traces(struct build *build, const char *journal)
 {
-    struct folder folder = {build, .has_children = mem_alloc(build->programs.count, sizeof(bool)),
-                            .earlier = mem_alloc(build->programs.count, sizeof(uint32_t))};
+    struct folding folding = {build, .has_children = mem_alloc(build->programs.count, sizeof(bool)),
+                              .earlier = mem_alloc(build->programs.count, sizeof(uint32_t))};
 
-    find_sources(&folder, journal);
-    folder.digester.most_of_a_kind =
-        MAX_OF(TIMINGS_IN_MEMORY / MAX_OF(folder.sources.count, 1), LEAST_OF_A_KIND_IN_MEMORY);
-    for (size_t i = 0; i < folder.sources.count; i++)
-        read_source(&folder, &folder.sources.items[i]);
-    if (folder.sources.count > 0)
-        keep_costliest(&folder);
-    warn_of_faults(&folder);
-    digester_free(&folder.digester);
-    map_free(&folder.last_by_pid);
-    free(folder.sources.items);
-    free(folder.has_children);
-    free(folder.earlier);
+    find_files(&folding, journal);
+    folding.digester.most_of_a_kind =
+        MAX_OF(TIMINGS_IN_MEMORY / MAX_OF(folding.files.count, 1), LEAST_OF_A_KIND_IN_MEMORY);
+    for (size_t i = 0; i < folding.files.count; i++)
+        read_trace_file(&folding, &folding.files.items[i]);
+    if (folding.files.count > 0)
+        keep_costliest(&folding);
+    warn_of_faults(&folding);
+    digester_free(&folding.digester);
+    map_free(&folding.last_by_pid);
+    free(folding.files.items);
+    free(folding.has_children);
+    free(folding.earlier);
 }
 
 static void remove_file(void *context, const char *path)

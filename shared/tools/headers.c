@@ -15,6 +15,7 @@
 /* With GCC 12 and Clang 14 on a server core, the rate for C++ is from 0.11 to 0.28. */
 #define CXX_US_PER_BYTE 0.18
 #define C_US_PER_BYTE 0.04
+#define MOST_PARSING_SHARE 0.9 /* of a compile's CPU time */
 
 #define OPTIONS_THAT_NAME_FILES \
     "-o -MF -MT -MQ -dumpbase -dumpdir -auxbase -auxbase-strip -main-file-name -dependency-file"
@@ -74,7 +75,12 @@ uint64_t headers_flags_key(const struct build *build, const struct program *prog
 
 double headers_parse_us_per_byte(const struct build *build, const struct program *program)
 {
-    return parses_c(build, program) ? C_US_PER_BYTE : CXX_US_PER_BYTE;
+    double usual = parses_c(build, program) ? C_US_PER_BYTE : CXX_US_PER_BYTE, bytes = 1;
+
+    FOR_EACH_READ (read, build, program)
+        if (header_is_named_like_one(build->files.items[read.file].path))
+            bytes += (double)MAX_OF(build->files.items[read.file].size, 0);
+    return MIN_OF(usual, MOST_PARSING_SHARE * (double)program_cpu_us(program) / bytes);
 }
 
 bool header_is_named_like_one(const char *path)

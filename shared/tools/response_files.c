@@ -25,7 +25,9 @@ struct response_files {
     struct expansion expansion;
 };
 
-uint32_t response_files_split(const char *text, struct buffer *out)
+/* Appends the words of a response file, each with its NUL, as GCC splits them: at white space, but
+ * for quotes of either kind and a backslash. Returns their number. */
+static uint32_t split_words(const char *text, struct buffer *out)
 {
     uint32_t count = 0;
 
@@ -135,7 +137,7 @@ static void add_words(struct response_files *files, struct words words, unsigned
 
         if (text) {
             struct buffer inner = {0};
-            uint32_t count = response_files_split(text, &inner);
+            uint32_t count = split_words(text, &inner);
 
             files->bytes += reading.bytes ? reading.bytes : (int64_t)inner.size;
             files->expansion.has_contents = true;

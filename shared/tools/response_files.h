@@ -25,7 +25,3 @@ struct response_files *response_files_open(const struct build *build);
 struct expansion response_files_expand(struct response_files *files, uint32_t program,
                                        struct words command);
 void response_files_close(struct response_files *files);
-
-/* Appends the words of a response file, each with its NUL, as GCC splits them: at white space, but
- * for quotes of either kind and a backslash. Returns their number. */
-uint32_t response_files_split(const char *text, struct buffer *out);

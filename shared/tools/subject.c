@@ -257,7 +257,7 @@ static bool add_target(struct buffer *out, struct tool_call call, const char *cw
     return subject_add_file(out, cwd);
 }
 
-bool subject_add_subcommand(struct buffer *out, struct tool_call call)
+static bool add_subcommand(struct buffer *out, struct tool_call call)
 {
     const char *word = tool_take_operand(&call);
 
@@ -299,7 +299,7 @@ bool subject_add(struct buffer *out, struct tool_call call, const char *cwd)
     case STYLE_MAKE:
         return add_target(out, call, cwd);
     case STYLE_SUBCOMMAND:
-        return subject_add_subcommand(out, call);
+        return add_subcommand(out, call);
     case STYLE_INTERPRETER:
     case STYLE_SHELL:
         return add_script(out, call);

@@ -32,5 +32,4 @@ bool subject_add_word(struct buffer *out, const char *word);
 bool subject_add_file(struct buffer *out, const char *path);
 bool subject_add_folder_of(struct buffer *out, const char *path);
 bool subject_add_source(struct buffer *out, struct tool_call call);
-bool subject_add_subcommand(struct buffer *out, struct tool_call call);
 bool subject_add_first_name(struct buffer *out, struct tool_call call);

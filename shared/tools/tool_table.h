@@ -35,7 +35,7 @@ struct toolchain {
     /* For an interpreter: whether it runs a tool in its own right, which `script` then is. */
     bool (*find_script)(struct tool_call call, struct tool_call *script);
     /* For a scheduler: appends the title of one of its steps, which is its name and its key. */
-    enum title (*add_title)(struct buffer *out, const struct untitled_step *job);
+    enum title (*add_title)(struct buffer *out, const struct untitled_step *step);
     /* For a scheduler: labels its children from its files, when the trace is written. It may also
      * declare their order. */
     void (*label_children)(struct build *build, const struct program *scheduler,

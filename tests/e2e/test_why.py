@@ -77,6 +77,7 @@ def test_root_causes_only_and_the_touch_that_foretold_them(box, tool):
                                   ("missing_output", "doc", ["doc"])]
     assert "why " in trace.result.stderr and never_up_to_date(box, trace) == []
     (cause,) = ask(box, "why", trace.path, "--step", "lib")["causes"]
+    assert ask(box, "why", trace.path, "--step", str(cause["chain"][-1]["id"]))["causes"] == [cause]
     assert [os.path.basename(link.get("input", "")) for link in cause["chain"]] in (
         ["", "a.o"], ["", "b.o"])
 

@@ -1,4 +1,4 @@
-#include "cli/answers/findings/holders.h"
+#include "cli/answers/holders.h"
 #include "cli/answers/holdings.h"
 #include "cli/answers/replay/replay.h"
 #include "tests/unit/model_support.h"

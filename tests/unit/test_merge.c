@@ -1,4 +1,4 @@
-#include "cli/answers/findings/holders.h"
+#include "cli/answers/holders.h"
 #include "cli/answers/replay/replay.h"
 #include "cli/answers/report/report.h"
 #include "shared/graph/activity.h"

@@ -67,15 +67,10 @@ static void estimate_headers(struct finder *finder)
         uses[i].is_header = files[i].size > 0 && header_is_named_like_one(files[i].path);
     for (const struct program *program = build->programs.items;
          program < build->programs.items + build->programs.count; program++) {
-        double bytes = 1;
-
         if (!headers_are_parsed_by(build, program))
             continue;
-        FOR_EACH_READ (read, build, program)
-            bytes += uses[read.file].is_header ? (double)files[read.file].size : 0;
 
-        double us_per_byte = MIN_OF(headers_parse_us_per_byte(build, program),
-                                    (double)program_cpu_us(program) / bytes);
+        double us_per_byte = headers_parse_us_per_byte(build, program);
         FOR_EACH_READ (read, build, program) {
             uses[read.file].count++;
             uses[read.file].cpu_us += us_per_byte * (double)files[read.file].size;

@@ -1,6 +1,6 @@
 /* A kill for want of memory: who held it, and how many jobs would have fitted. */
-#include "cli/answers/findings/holders.h"
 #include "cli/answers/findings/oom_evidence.h"
+#include "cli/answers/holders.h"
 #include "cli/answers/holdings.h"
 
 #include <math.h>

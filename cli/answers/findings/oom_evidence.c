@@ -1,6 +1,6 @@
 #include "cli/answers/findings/oom_evidence.h"
 
-#include "cli/answers/findings/holders.h"
+#include "cli/answers/holders.h"
 #include "shared/model/counter_names.h"
 
 #include <signal.h>

@@ -10,8 +10,6 @@
 /* Shares of the time that it takes to parse the headers once. */
 #define MAKING_COST 2.0
 #define LOADING_COST 0.15
-/* No compile spends more than this on parsing headers. */
-#define MOST_PARSING_SHARE 0.9
 
 enum {
     LEAST_COMPILES = 4,
@@ -86,15 +84,9 @@ static void add_timed_uses(const struct build *build, struct group *group, uint3
 static void add_read_uses(const struct build *build, struct group *group, uint32_t compile)
 {
     const struct program *program = &build->programs.items[group->programs.items[compile]];
-    double bytes = 1;
+    double us_per_byte = headers_parse_us_per_byte(build, program);
     bool follows_own = true;
 
-    FOR_EACH_READ (read, build, program)
-        if (header_is_named_like_one(build->files.items[read.file].path))
-            bytes += (double)MAX_OF(build->files.items[read.file].size, 0);
-
-    double us_per_byte = MIN_OF(headers_parse_us_per_byte(build, program),
-                                MOST_PARSING_SHARE * (double)program_cpu_us(program) / bytes);
     FOR_EACH_READ (read, build, program) {
         const struct file *file = &build->files.items[read.file];
 

@@ -45,9 +45,12 @@ static bool wrote_match(const struct graph *graph, uint32_t step, const char *gl
 bool *why_match_steps(const struct graph *graph, const char *glob)
 {
     bool *wanted = mem_alloc(graph->steps.count, sizeof *wanted), any = false;
+    char *end;
+    unsigned long id = strtoul(glob, &end, 10);
 
     for (uint32_t i = 0; i < graph->steps.count; i++) {
-        wanted[i] = matches(glob, graph->steps.items[i].name) ||
+        wanted[i] = (*end == '\0' && id == graph->steps.items[i].first + 1UL) ||
+                    matches(glob, graph->steps.items[i].name) ||
                     matches(glob, graph->keys.keys[i]) || wrote_match(graph, i, glob);
         any |= wanted[i];
     }

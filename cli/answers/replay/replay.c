@@ -14,7 +14,7 @@ enum {
     NOTABLE_PERCENT = 10
 };
 
-struct stage {
+struct replayed_invocation {
     const struct invocation *invocation;
     struct invocation_view view;
     struct graph graph;
@@ -25,8 +25,8 @@ struct stage {
 };
 
 struct replay {
-    struct replay_single *single; /* NULL for a merged build */
-    struct stage *stages;         /* its invocations that have programs */
+    struct replay_single *single;       /* NULL for a merged build */
+    struct replayed_invocation *stages; /* its invocations that have programs */
     size_t count;
 };
 
@@ -34,13 +34,14 @@ struct outcome {
     int64_t start_us, end_us, peak_bytes;
 };
 
-static bool follows(const struct stage *stage, const struct stage *earlier)
+static bool follows(const struct replayed_invocation *stage,
+                    const struct replayed_invocation *earlier)
 {
     return invocation_end_us(earlier->invocation) <= stage->invocation->start_us &&
            (stage->follows_any_host || earlier->invocation->host == stage->invocation->host);
 }
 
-static int64_t ready_us(const struct stage *stages, size_t index)
+static int64_t ready_us(const struct replayed_invocation *stages, size_t index)
 {
     int64_t time_us = 0;
 
@@ -51,9 +52,9 @@ static int64_t ready_us(const struct stage *stages, size_t index)
 }
 
 /* The first on a host may have waited for other hosts, as a link does for its shards. */
-static void find_delay(const struct build *build, struct stage *stages, size_t index)
+static void find_delay(const struct build *build, struct replayed_invocation *stages, size_t index)
 {
-    struct stage *stage = &stages[index];
+    struct replayed_invocation *stage = &stages[index];
 
     stage->follows_any_host = ready_us(stages, index) == 0;
     stage->delay_us = invocations_active_us(build, ALL_HOSTS, stage->invocation->start_us) -
@@ -84,7 +85,7 @@ struct replay *replay_prepare(const struct graph *graph)
         replay->single = replay_single_prepare(graph);
     replay->stages = mem_alloc(build->invocations.count, sizeof *replay->stages);
     for (size_t i = 0; i < build->invocations.count; i++) {
-        struct stage *stage = &replay->stages[replay->count];
+        struct replayed_invocation *stage = &replay->stages[replay->count];
 
         if (build->invocations.items[i].program_count == 0)
             continue;
@@ -103,7 +104,7 @@ struct replay_options replay_as_recorded(const struct replay *replay)
     if (replay->single)
         return replay_single_as_recorded(replay->single);
 
-    const struct stage *largest = replay->stages;
+    const struct replayed_invocation *largest = replay->stages;
 
     for (size_t i = 1; i < replay->count; i++)
         if (replay->stages[i].invocation->cpu_us > largest->invocation->cpu_us)
@@ -117,8 +118,8 @@ struct replay_options replay_as_recorded(const struct replay *replay)
 }
 
 /* Those that run together on a host may peak together. */
-static int64_t peak_at_start(const struct stage *stages, const struct outcome *outcomes,
-                             size_t count, size_t index)
+static int64_t peak_at_start(const struct replayed_invocation *stages,
+                             const struct outcome *outcomes, size_t count, size_t index)
 {
     int64_t bytes = outcomes[index].peak_bytes, time_us = outcomes[index].start_us;
 
@@ -129,7 +130,7 @@ static int64_t peak_at_start(const struct stage *stages, const struct outcome *o
     return bytes;
 }
 
-static struct replay_options options_of(const struct stage *stage,
+static struct replay_options options_of(const struct replayed_invocation *stage,
                                         const struct replay_options *options)
 {
     double cores =
@@ -147,7 +148,7 @@ struct prediction replay_run(const struct replay *replay, const struct replay_op
     struct prediction overall = {options->jobs, 0, UNMEASURED, options->cores};
 
     for (size_t i = 0; i < replay->count; i++) {
-        const struct stage *stage = &replay->stages[i];
+        const struct replayed_invocation *stage = &replay->stages[i];
         struct replay_options own = options_of(stage, options);
         struct prediction alone = replay_single_run(stage->replay, &own);
         int64_t start_us = stage->delay_us;
@@ -178,8 +179,8 @@ struct doubts replay_doubts(const struct replay *replay, const struct replay_opt
 
     for (size_t i = 0; i < replay->count; i++)
         longest_us = MAX_OF(longest_us, replay->stages[i].invocation->own.end_us);
-    for (const struct stage *stage = replay->stages; stage < replay->stages + replay->count;
-         stage++) {
+    for (const struct replayed_invocation *stage = replay->stages;
+         stage < replay->stages + replay->count; stage++) {
         if (stage->invocation->own.end_us < longest_us / 100 * NOTABLE_PERCENT)
             continue;
 
@@ -195,7 +196,8 @@ void replay_free(struct replay *replay)
     if (!replay)
         return;
     replay_single_free(replay->single);
-    for (struct stage *stage = replay->stages; stage < replay->stages + replay->count; stage++) {
+    for (struct replayed_invocation *stage = replay->stages; stage < replay->stages + replay->count;
+         stage++) {
         replay_single_free(stage->replay);
         graph_free(&stage->graph);
         invocation_view_close(&stage->view);

@@ -4,9 +4,9 @@
 #include "cli/answers/answer.h"
 #include "cli/answers/diff/diff.h"
 #include "cli/answers/findings/findings.h"
+#include "cli/answers/profile/functions.h"
 #include "cli/answers/rebuild/causes.h"
 #include "cli/answers/report/program_totals.h"
-#include "cli/answers/report/report_functions.h"
 #include "cli/answers/totals.h"
 #include "shared/graph/graph.h"
 

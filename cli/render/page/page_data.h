@@ -1,4 +1,4 @@
-/* page_data: what the page's timeline, details and flame graph draw. */
+/* page_data: what the page's timeline and details draw. */
 #pragma once
 
 #include "cli/render/page/page_table.h"

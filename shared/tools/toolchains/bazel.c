@@ -22,15 +22,15 @@ static const char *within_package(const char *output)
     return bin ? bin + strlen("/bin/") : path_base(output);
 }
 
-static enum title add_action_title(struct buffer *out, const struct untitled_step *job)
+static enum title add_action_title(struct buffer *out, const struct untitled_step *step)
 {
-    struct tool_call call = job->call;
+    struct tool_call call = step->call;
     const char *script = call.tool->style == STYLE_SHELL ? tool_shell_string(&call) : NULL;
     const char *target = NULL;
 
-    if (script && strstr(script, "/genrule-setup.sh") && job->product) {
+    if (script && strstr(script, "/genrule-setup.sh") && step->product) {
         buffer_add(out, "genrule ");
-        target = within_package(job->product);
+        target = within_package(step->product);
     } else if (path_has_suffix(call.path, "/test-setup.sh")) {
         buffer_add(out, "test ");
         target = tool_take_operand(&call);

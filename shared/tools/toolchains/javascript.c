@@ -96,9 +96,9 @@ static unsigned traits_of_manager(struct tool_call call, unsigned traits)
     return is_npm || !is_parallel ? traits | TOOL_IN_SEQUENCE : traits;
 }
 
-static enum title add_command_title(struct buffer *out, const struct untitled_step *job)
+static enum title add_command_title(struct buffer *out, const struct untitled_step *step)
 {
-    buffer_add(out, job->name);
+    buffer_add(out, step->name);
     return TITLE_IN_FOLDER;
 }
 

@@ -32,7 +32,7 @@ static bool add_goals(struct buffer *out, struct tool_call call)
 }
 
 /* The JVMs that they fork have a class path and temporary files for a command. */
-static enum title add_fork_title(struct buffer *out, const struct untitled_step *job)
+static enum title add_fork_title(struct buffer *out, const struct untitled_step *step)
 {
     static const struct {
         const char *mark, *title;
@@ -45,7 +45,7 @@ static enum title add_fork_title(struct buffer *out, const struct untitled_step 
     };
 
     for (size_t i = 0; i < ARRAY_LEN(forks); i++) {
-        if (memmem(job->command->argv, program_argv_size(job->command), forks[i].mark,
+        if (memmem(step->command->argv, program_argv_size(step->command), forks[i].mark,
                    strlen(forks[i].mark))) {
             buffer_add(out, forks[i].title);
             return TITLE_OF_WORKER;

@@ -1,9 +1,9 @@
 /* dpkg-buildpackage and dh, whose commands are the stages of a package's build. */
 #include "shared/tools/tool_table.h"
 
-static enum title add_stage_title(struct buffer *out, const struct untitled_step *job)
+static enum title add_stage_title(struct buffer *out, const struct untitled_step *step)
 {
-    buffer_add(out, job->name);
+    buffer_add(out, step->name);
     return TITLE_WHOLE;
 }
 

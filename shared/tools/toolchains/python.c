@@ -103,23 +103,23 @@ static bool add_environment(struct buffer *out, const char *path)
     return true;
 }
 
-static enum title add_title(struct buffer *out, const struct untitled_step *job)
+static enum title add_title(struct buffer *out, const struct untitled_step *step)
 {
-    const struct program *command = job->command;
-    const char *code = tool_option_value(&job->call, "-c");
+    const struct program *command = step->command;
+    const char *code = tool_option_value(&step->call, "-c");
 
     if (code && chars_after(code, "import sys;exec(eval(sys.stdin")) { /* execnet, for xdist */
         buffer_add(out, "pytest worker");
         return TITLE_OF_WORKER;
     }
-    buffer_add(out, job->name);
-    if (strcmp(job->call.name, BACKEND) == 0) {
+    buffer_add(out, step->name);
+    if (strcmp(step->call.name, BACKEND) == 0) {
         add_project(out, command->cwd ? command->cwd : "");
         return TITLE_WHOLE;
     }
     if (command->exe && add_environment(out, command->exe))
         return TITLE_WHOLE;
-    return job->call.tool->style == STYLE_INTERPRETER ? TITLE_WHOLE : TITLE_NONE;
+    return step->call.tool->style == STYLE_INTERPRETER ? TITLE_WHOLE : TITLE_NONE;
 }
 
 const struct toolchain python_toolchain = {.find_script = find_tool};

@@ -88,9 +88,9 @@ static bool add_script_key(struct buffer *out, struct tool_call call, const stru
 }
 
 /* Tests and benchmarks run from deps/, and other programs from a copy beside that folder. */
-static enum title add_test_title(struct buffer *out, const struct untitled_step *job)
+static enum title add_test_title(struct buffer *out, const struct untitled_step *step)
 {
-    struct tool_call call = job->call;
+    struct tool_call call = step->call;
     const char *base = path_base(call.path);
 
     if (strcmp(call.name, "rustdoc") == 0 && tool_has_argument(&call, "--test")) {

@@ -3,9 +3,9 @@
 #include "shared/base/hash.h"
 #include "shared/base/path.h"
 #include "shared/graph/schedulers.h"
-#include "shared/signal_safe/chars.h"
 #include "shared/tools/naming.h"
 #include "shared/tools/prerequisite.h"
+#include "shared/tools/project_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,15 +89,6 @@ static void add_to_group(struct teller *teller, const struct race *race)
         group->targets[group->target_count - 1] = target;
 }
 
-/* Relative to the build's folder, if it is in there. */
-static const char *short_path(const struct teller *teller, const char *path)
-{
-    const char *root = teller->uses->programs[0].cwd;
-    const char *rest = root ? chars_after(path, root) : NULL;
-
-    return rest && *rest == '/' ? rest + 1 : path;
-}
-
 /* A step is named for what took longest, which may be neither its rule nor what used the file. */
 static const char *name_of(struct teller *teller, uint32_t index)
 {
@@ -123,7 +114,8 @@ static void add_message(struct teller *teller, const struct group *group)
     const struct step *step = uses_step_of(teller->uses, race->own.program);
     const char *own = name_of(teller, race->own.program),
                *other = name_of(teller, race->other.program);
-    const char *path = short_path(teller, teller->uses->places.items[race->own.place].path);
+    const char *path = project_file_shown(teller->context->build,
+                                          teller->uses->places.items[race->own.place].path);
     struct amount own_at = units_duration(race->own.time_us);
     struct amount other_at = units_duration(race->other.time_us);
     struct buffer *text = &teller->text;
@@ -205,7 +197,8 @@ static void add_read_advice(struct teller *teller, const struct group *group)
                                      place_of_target(teller, race, needed) == NO_PLACE});
     buffer_add(text, ".");
     if (root && strcmp(folder, root) != 0)
-        buffer_printf(text, " Those names are relative to %s.", short_path(teller, folder));
+        buffer_printf(text, " Those names are relative to %s.",
+                      project_file_shown(teller->context->build, folder));
     if (group->target_count > MOST_TARGETS_NAMED)
         buffer_printf(text, " %u targets in all need it.", group->target_count);
 }

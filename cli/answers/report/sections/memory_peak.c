@@ -1,5 +1,5 @@
 /* Who held the memory at its peak. */
-#include "cli/answers/findings/holders.h"
+#include "cli/answers/holders.h"
 #include "cli/answers/report/sections.h"
 
 enum {

@@ -1,7 +1,7 @@
 'use strict';
 // data: the answer, as page.c writes it, and what the timeline and the flame graph draw, as
-// page_data.c writes it. Text is an index into `strings`. Times are microseconds. -1 is unmeasured
-// or none.
+// page_data.c and page_flames.c write it. Text is an index into `strings`. Times are microseconds.
+// -1 is unmeasured or none.
 
 /** @typedef {number|number[]} Cell A pair is a number to sort by, and its text. */
 /**

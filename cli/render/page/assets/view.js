@@ -1,4 +1,4 @@
-// view: what is in sight, selected and searched for. The panels of the page meet only here.
+// view: what is in sight, selected and searched for. Each panel of the page follows it.
 
 /** @typedef {{work: Work, index: number}} Item A step or a program. */
 /** @typedef {'range'|'selection'|'reveal'|'matches'|'panel'} Change */

@@ -1,4 +1,4 @@
-#include "cli/answers/report/report_functions.h"
+#include "cli/answers/profile/functions.h"
 
 #include "shared/base/numbering.h"
 

@@ -1,4 +1,4 @@
-#include "cli/answers/findings/holders.h"
+#include "cli/answers/holders.h"
 
 #include "cli/answers/holdings.h"
 
