@@ -119,7 +119,7 @@ def test_only_a_busy_machine_excuses_steps_that_all_slowed(box, busy_percent, fl
     diff(box, "old.json", "new.json", "--fail-above=10", status=status)
 
 
-def write_busy(box, name, seconds, busy_percent, stretch=1):
+def write_busy(box, name, seconds, busy_percent, stretch=1, make_us=1000):
     """Ten steps that each take that long, with `stretch` times their wall time."""
     path = box.dir / name
     write_night(path, 0, {f"s{n}": seconds for n in range(10)})
@@ -127,16 +127,17 @@ def write_busy(box, name, seconds, busy_percent, stretch=1):
     first["args"]["host:machine_cores"] = 2
     summary["args"].update(files=True, reads=True)
     events[0]["dur"] *= stretch
+    events[0]["args"]["user_us"] = make_us
     load = [counter("cpu.user", "percent", at * SECOND, busy_percent)
             for at in range(round(10 * seconds * stretch) + 1)]
     path.write_text(json.dumps([first, *events, *load, summary]))
 
 
-@pytest.mark.parametrize("old_percent, seconds, status", [(50, 1.4, 0), (100, 1.2, 0),
-                                                          (100, 1.4, 3)])
-def test_a_machine_that_is_always_busy_excuses_less(box, old_percent, seconds, status):
+@pytest.mark.parametrize("old_percent, seconds, make_us, status", [
+    (50, 1.4, 1000, 0), (100, 1.2, 1000, 0), (100, 1.4, 1000, 3), (100, 1.4, 1300, 0)])
+def test_a_machine_that_is_always_busy_excuses_less(box, old_percent, seconds, make_us, status):
     write_busy(box, "old.json", 1, old_percent)
-    write_busy(box, "new.json", seconds, 100)
+    write_busy(box, "new.json", seconds, 100, make_us=make_us)
     diff(box, "old.json", "new.json", "--fail-above=10", status=status)
 
 

@@ -33,18 +33,30 @@ static double cores_of_others(const struct diff_side *side)
     return MAX_OF(percent / 100 * (double)build->host.machine_cores - own_cores, 0);
 }
 
+/* That of the shells, compiler drivers and schedulers around each step's main program. */
+static double helpers_cpu_us(const struct diff_side *side)
+{
+    int64_t cpu_us = side->totals.cpu_us;
+
+    for (size_t i = 0; i < side->steps.count; i++)
+        cpu_us -= program_cpu_us(&side->build->programs.items[side->steps.items[i].main]);
+    return (double)MAX_OF(cpu_us, 1);
+}
+
 /* Cores share caches and units, so other work makes the same steps take more CPU time too. */
 static bool is_only_the_machine(const struct diff *diff, double ratio, double limit_percent)
 {
     if (diff->unchanged != diff->new.steps.count || diff->unchanged != diff->old.steps.count ||
         diff->changes[CHANGE_SLOWER].count > 0 ||
-        ratio > MAX_OF(diff->drift, 1) * (1 + limit_percent / 100))
+        ratio > MAX_OF(diff->drift, 1) * diff->scatter_up *(1 + limit_percent / 100))
         return false;
 
     double others = cores_of_others(&diff->new);
+    /* A new compiler or a variable would not have slowed the helpers by half as much too. */
+    bool slowed_all = helpers_cpu_us(&diff->new) / helpers_cpu_us(&diff->old) >= sqrt(ratio);
     return share_waited(&diff->new) > share_waited(&diff->old) + CROWDING ||
            others > cores_of_others(&diff->old) + OTHERS_CORES ||
-           (others > OTHERS_CORES && ratio <= LARGEST_RATIO_IF_AS_BUSY);
+           (others > OTHERS_CORES && (ratio <= LARGEST_RATIO_IF_AS_BUSY || slowed_all));
 }
 
 /* A new build that stopped early and is over the limit all the same has grown for sure. */
