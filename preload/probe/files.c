@@ -19,7 +19,7 @@
 #define NO_PATH (-1)
 
 static uint64_t write_round; /* see is_repeat */
-static bool has_noted_source;
+static bool has_noted_write, has_noted_source;
 
 static bool is_recording_files(void)
 {
@@ -70,15 +70,20 @@ static bool is_repeat(uint64_t id, unsigned use, const char *path)
 {
     uint64_t key = hash_mix(hash_mix(id, use), (uint64_t)sys_getpid());
 
-    if (use != FILE_READ)
+    if (use != FILE_READ) {
+        __atomic_store_n(&has_noted_write, true, __ATOMIC_RELAXED);
         key = hash_mix(key + __atomic_load_n(&write_round, __ATOMIC_RELAXED),
                        path ? hash_text(path) : 0);
+    }
     return repeats_check(key);
 }
 
+/* After a fork, a store costs the parent a page fault. */
 void files_note_child_ended(void)
 {
-    __atomic_fetch_add(&write_round, 1, __ATOMIC_RELAXED);
+    if (__atomic_load_n(&has_noted_write, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&has_noted_write, false, __ATOMIC_RELAXED))
+        __atomic_fetch_add(&write_round, 1, __ATOMIC_RELAXED);
 }
 
 /* The first source that a compiler opens is the one that it compiles. */

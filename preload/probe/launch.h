@@ -4,6 +4,7 @@
 
 #include <spawn.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 struct launch {
     int dir_fd; /* what `path` is relative to; the program itself if `path` is empty */
@@ -24,3 +25,5 @@ struct launch {
 
 /* Returns what `call` returned, with its errno. */
 int launch_program(const struct launch *launch);
+/* Call it before a fork, or else each child would have to look the function up. */
+__typeof__(&execve) launch_real_execve(void);

@@ -255,11 +255,11 @@ static void note_line(const struct make_file *file, int32_t pid)
 
 void make_targets_note_child(int32_t pid)
 {
-    if (__atomic_exchange_n(&walk.is_busy, true, __ATOMIC_ACQUIRE))
+    if (walk.has_given_up || __atomic_exchange_n(&walk.is_busy, true, __ATOMIC_ACQUIRE))
         return;
+    walk.has_given_up = !make_memory_open();
 
-    const struct make_file *file =
-        !walk.has_given_up && make_memory_open() ? make_target_of_child(pid) : NULL;
+    const struct make_file *file = walk.has_given_up ? NULL : make_target_of_child(pid);
     if (file)
         note_line(file, pid);
     __atomic_store_n(&walk.is_busy, false, __ATOMIC_RELEASE);

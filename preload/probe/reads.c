@@ -28,6 +28,7 @@ struct lists {
 
 static struct lists *lists;
 static bool is_in_use;
+static bool is_inherited; /* from before a fork, and not yet cleared: most forks never use them */
 
 static bool try_to_take(void)
 {
@@ -70,6 +71,9 @@ static bool describe(int at, const char *path, const struct record_file *facts)
 {
     if (!lists && !(lists = sys_map(sizeof *lists)))
         return false;
+    if (is_inherited)
+        clear_reads();
+    is_inherited = false;
 
     struct chars out = chars_in(lists->file.path, sizeof lists->file.path);
     if (*path != '/' && !add_folder(&out, at))
@@ -163,7 +167,7 @@ void reads_hold_miss(int at, const char *path)
 
 void reads_send(bool has_failed)
 {
-    if (!__atomic_load_n(&lists, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&lists, __ATOMIC_RELAXED) || is_inherited)
         return;
 
     int32_t pid = sys_getpid();
@@ -188,7 +192,6 @@ void reads_send(bool has_failed)
 /* The lists stay where they are, as a signal handler may have forked while they were in use. */
 void reads_forget(void)
 {
-    if (lists && lists->reads_size > 0)
-        clear_reads();
+    is_inherited = lists != NULL;
     give_back();
 }

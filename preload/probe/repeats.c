@@ -3,8 +3,9 @@
 #include "shared/signal_safe/sys.h"
 
 enum {
-    FEW_SLOTS = 128,   /* all that most programs need, and no page more for them to touch */
-    SOME_SLOTS = 4096, /* the first of the many, which keep a compile to a few pages */
+    FEW_SLOTS = 48, /* all that most programs need, and no page more for them to touch */
+    PAGE_SLOTS = 512,
+    GROWTH = 4, /* the many are used from their start, which keeps a compile to a few pages */
     MANY_SLOTS = 128 * 1024,
     SLOTS_TRIED = 8,
 };
@@ -55,8 +56,10 @@ bool repeats_check(uint64_t key)
 
     enum outcome outcome = find_or_add(few, FEW_SLOTS, key);
     uint64_t *slots = outcome == NO_ROOM ? many_slots() : NULL;
-    if (slots && (outcome = find_or_add(slots, SOME_SLOTS, key)) == NO_ROOM &&
-        (outcome = find_or_add(slots, MANY_SLOTS, key)) == NO_ROOM)
+    for (size_t count = PAGE_SLOTS; slots && outcome == NO_ROOM && count <= MANY_SLOTS;
+         count *= GROWTH)
+        outcome = find_or_add(slots, count, key);
+    if (slots && outcome == NO_ROOM)
         __atomic_store_n(&slots[key / 2 % MANY_SLOTS], key, __ATOMIC_RELAXED);
     return outcome == FOUND;
 }

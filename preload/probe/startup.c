@@ -23,6 +23,15 @@
 #define TICKET_PREFIX TICKET_VARIABLE "="
 #define LOW_PID_LIMIT 300
 
+enum {
+    LIBRARY_PATH_SIZE = 1024,
+    TICKET_VARIABLE_SIZE = sizeof TICKET_PREFIX + TICKET_MAX_SIZE,
+};
+
+/* The library's path, and the ticket straight after it. As a common symbol it is linked last, so
+ * the part that is used shares one page with all other variables. Each page costs a fault in every
+ * program, and a copy in every fork. */
+char probe_texts[LIBRARY_PATH_SIZE + TICKET_VARIABLE_SIZE] __attribute__((common));
 struct probe_state probe;
 static struct fingerprints secrets;
 
@@ -45,7 +54,7 @@ static size_t length_before_abi_folder(const char *path)
 static bool find_own_path(void)
 {
     const char *path = symbols_own_path();
-    struct chars out = chars_in(probe.library, sizeof probe.library);
+    struct chars out = chars_in(probe_texts, LIBRARY_PATH_SIZE);
 
     if (!path)
         return false;
@@ -59,7 +68,8 @@ static bool find_own_path(void)
     size_t folder_length = length_before_abi_folder(path);
     chars_append(&out, path, folder_length);
     chars_add(&out, folder_length ? PROBE_FILE_NAME : path);
-    probe.preload.library = probe.library;
+    probe.preload.library = probe.library = out.text;
+    probe.ticket_variable = out.text + out.length + 1;
     return !out.overflowed;
 }
 
@@ -86,7 +96,7 @@ static void identify_self(void)
 /* Returns a copy, as programs overwrite their environment; NULL if it is too long. */
 static const char *keep_ticket(const char *ticket)
 {
-    struct chars variable = chars_in(probe.ticket_variable, sizeof probe.ticket_variable);
+    struct chars variable = chars_in(probe.ticket_variable, TICKET_VARIABLE_SIZE);
 
     chars_add(&variable, TICKET_PREFIX);
     chars_add(&variable, ticket);

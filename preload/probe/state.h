@@ -8,10 +8,6 @@
 #include "shared/signal_safe/child_env.h"
 #include "shared/signal_safe/ticket.h"
 
-enum {
-    LIBRARY_PATH_SIZE = 1024
-};
-
 struct probe_state {
     bool started;           /* until the constructor has run, wrappers only forward */
     bool forked;            /* this process has not called exec since its fork */
@@ -23,8 +19,7 @@ struct probe_state {
     int64_t start_max_rss_bytes;
     int64_t start_sleep_count;
     int32_t sampler_tid; /* 0 if this process has no sampler thread */
-    char library[LIBRARY_PATH_SIZE];
-    char ticket_variable[sizeof TICKET_VARIABLE "=" + TICKET_MAX_SIZE];
+    char *library, *ticket_variable;
 };
 
 extern struct probe_state probe __attribute__((visibility("hidden")));

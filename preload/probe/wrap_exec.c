@@ -17,9 +17,15 @@
 /* glibc declares it from 2.34 on. */
 int execveat(int dir_fd, const char *path, char *const argv[], char *const envp[], int flags);
 
+__typeof__(&execve) launch_real_execve(void)
+{
+    return NEXT(execve);
+}
+
 static int call_execve(const struct launch *launch, char *const *environment)
 {
-    return (launch->search ? NEXT(execvpe) : NEXT(execve))(launch->path, launch->argv, environment);
+    return (launch->search ? NEXT(execvpe) : launch_real_execve())(launch->path, launch->argv,
+                                                                   environment);
 }
 
 /* Another preload's execv can be given an environment only through `environ`, which a vfork child

@@ -11,7 +11,12 @@
 #include <unistd.h>
 
 /* On a 64-bit system a name that ends in 64 is the same function, and musl may lack it. */
-#define NEXT_OR(name, plain) (NEXT(name) ? NEXT(name) : NEXT(plain))
+#define NEXT_OR(name, plain)                                                        \
+    __extension__({                                                                 \
+        static any_function cached;                                                 \
+        any_function found = symbols_next(&cached, #name, NULL);                    \
+        (__typeof__(&(name)))(found ? found : symbols_next(&cached, #plain, NULL)); \
+    })
 
 static int looked(int result, int at, const char *path)
 {

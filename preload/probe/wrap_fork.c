@@ -1,5 +1,6 @@
 /* fork and clone. vfork has no wrapper, since none can return twice: its child is noticed by its
  * pid when it calls exec or _exit. */
+#include "preload/probe/launch.h"
 #include "preload/probe/recorder.h"
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
@@ -17,6 +18,8 @@ static pid_t fork_with(pid_t (*real_fork)(void))
     }
     if (!probe_is_recording())
         return real_fork();
+
+    launch_real_execve();
 
     struct record_process parent = recorder_origin().self;
     int64_t begun_ns = sys_now_ns();
