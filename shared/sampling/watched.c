@@ -278,7 +278,9 @@ static bool is_due(const struct watched *watched, int64_t ticks, int64_t now_ns)
         has_changed_much(watched->rss_bytes, watched->reported_rss_bytes) ||
         has_changed_much(watched->footprint.data_bytes, watched->reported_data_bytes))
         return true;
-    return watched->is_fresh && (growth > 0 || ticks != watched->reported_ticks) &&
+    /* What came too soon for an entry must still get one if the process then stands still. */
+    return (watched->is_fresh || watched->alive_ns == now_ns) &&
+           (growth > 0 || ticks != watched->reported_ticks) &&
            now_ns - watched->reported_ns >= gap_ns;
 }
 
@@ -347,11 +349,12 @@ bool watched_report_last(const struct watched *watched, struct record_poll *entr
         .subject = watched->origin.self,
         .never_execed = watched->stat.never_execed,
         .rss_bytes = watched->rss_bytes,
-        .peak_bytes = UNMEASURED,
+        .peak_bytes = watched->rss_bytes,
         .wait_us = UNMEASURED,
     };
     fill_cpu(&watched->stat, watched->cpu_ns, entry);
-    return watched->silent && watched->cpu_ns > watched->reported_cpu_ns;
+    return watched->silent && (watched->cpu_ns > watched->reported_cpu_ns ||
+                               watched->rss_bytes > watched->reported_rss_bytes);
 }
 
 void watched_close(struct watched *watched)

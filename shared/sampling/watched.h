@@ -64,6 +64,6 @@ void watched_update(struct watched *watched, const struct process_stat *stat,
 void watched_weigh(struct watched *watched, int proc_fd);
 /* Fills `entry` and returns true if enough has changed since the last one. */
 bool watched_report(struct watched *watched, int64_t now_ns, struct record_poll *entry);
-/* For one that has ended: the same, if it has used CPU time since. */
+/* For one that has ended: the same, if it has used CPU time or grown since. */
 bool watched_report_last(const struct watched *watched, struct record_poll *entry);
 void watched_close(struct watched *watched);

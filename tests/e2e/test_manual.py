@@ -100,7 +100,8 @@ def test_the_variables_are_those_that_the_source_reads():
 
 def test_the_default_roots_are_those_of_the_source():
     source = (REPOSITORY / "shared/signal_safe/roots.h").read_text()
-    roots = "".join(re.findall(r'"(.*)"', source.partition("DEFAULT_ROOTS")[2].partition("\n\n")[0]))
+    macro = source.partition("DEFAULT_ROOTS")[2].partition("\n\n")[0]
+    roots = "".join(re.findall(r'"(.*)"', macro))
     listed = re.search(r"the default, which is (.*) \|", REFERENCE)[1].replace("`", "")
     assert re.split(", | and ", listed) == roots.split(",")
 

@@ -254,4 +254,5 @@ def test_a_test_with_the_name_of_a_scheduler_is_a_step(box):
 def test_a_nested_cmake_project_is_not_the_build_folder(box):
     need("make")
     box.write("Makefile", "all:\n\tmkdir lib sub\n\ttouch sub/CMakeCache.txt\n\ttouch lib/a.o\n")
-    assert "lib/a.o" in [step["key"] for step in ask(box, "report", box.trace("make").path)["steps"]]
+    steps = ask(box, "report", box.trace("make").path)["steps"]
+    assert "lib/a.o" in [step["key"] for step in steps]
