@@ -149,6 +149,11 @@ def test_a_tight_limit_is_not_blamed_on_the_installation(box, limit, cause):
     assert "install" not in json.dumps(checks)
 
 
+def test_its_output_file_has_the_users_mode(box):
+    box.proctrace("doctor", "-o", "doctor.txt", umask=0o022)
+    assert (box.dir / "doctor.txt").stat().st_mode & 0o777 == 0o644
+
+
 def test_wrong_usage(box):
     assert "use text or json" in box.proctrace("doctor", "--format=html", status=2).stderr
 

@@ -115,6 +115,12 @@ def test_the_failed_step_is_not_the_ignored_one(box):
     assert "bad.c" in only(failures(box, trace), "failed_step")["message"]
 
 
+def test_a_crash_that_a_test_expected_is_not_blamed(box, act):
+    box.write("check", f"sh -c '{act} signal=6; true'; exit 1\n")
+    trace = make(box, "all:\n\tsh check\n", status=2)
+    assert "exit code 1" in only(failures(box, trace), "failed_step")["message"]
+
+
 def test_an_ignored_failure_in_a_build_that_succeeded(box):
     assert failures(box, make(box, "all:\n\t-ls absent\n")) == []
 

@@ -88,3 +88,15 @@ def test_symbolize_changes_only_the_names(box, program, name, save):
     assert apart_from_names(load()) == apart_from_names(before)
     assert '"main"' in json.dumps(load()) and '"main"' not in json.dumps(before)
     assert "(unchanged)" in box.proctrace("symbolize", path).stderr
+
+
+def test_a_merge_keeps_a_users_event_of_one_of_our_categories(box):
+    marker = {**MARKER, "cat": "compiler"}
+    events = merge(box, [metadata(), run_of("make", 0, 10), marker])
+    assert [event["args"] for event in events if event["name"] == "mine"] == [marker["args"]]
+
+
+def test_a_merge_gives_each_lane_of_a_kernel_trace_one_name(box):
+    lanes = [(event["pid"], event["tid"]) for event in merge(box, released("imported"))
+             if event["name"] == "thread_name"]
+    assert len(lanes) == len(set(lanes))

@@ -87,6 +87,7 @@ TEST(markdown_keeps_text_as_text)
     static const char *const cases[][2] = {
         {"a|b `c` <i> &lt;", "a\\|b \\`c\\` &lt;i&gt; &amp;lt;\n"},
         {"[a](b) *c* _d_ e_f", "\\[a\\](b) \\*c\\* \\_d\\_ e_f\n"},
+        {"a::thread::b 10:30:00", "a::&#8203;thread::b 10:30:00\n"},
         {"@name #12", "@&#8203;name \\#&#8203;12\n"},
         {"http://a www.b.c", "http:&#8203;//a www&#8203;.b.c\n"},
         {"a\n# b\x1b", "a\\\\n\\# b\\\\x1b\n"},
