@@ -41,11 +41,11 @@ static int64_t time_of(const struct node *event, const char *key)
 
 static bool is_of_main_thread(const struct node *event)
 {
-    const struct node *pid = node_get(event, "pid"), *tid = node_get(event, "tid");
+    int64_t pid = node_whole(node_get(event, "pid"), -1);
+    int64_t tid = node_whole(node_get(event, "tid"), -1);
 
     /* Before version 11 the pid was 1, and the main thread 0. */
-    return node_is(pid, NODE_INTEGER) && node_is(tid, NODE_INTEGER) &&
-           (tid->integer == pid->integer || tid->integer == 0);
+    return pid >= 0 && (tid == pid || tid == 0);
 }
 
 static bool visit_event(void *context, const struct node *event)
@@ -79,8 +79,8 @@ static void visit_wrapper(void *context, const char *key, const struct node *val
 {
     struct reader *reader = context;
 
-    if (strcmp(key, "beginningOfTime") == 0 && node_is(value, NODE_INTEGER) && value->integer > 0)
-        reader->trace->start_time_us = value->integer;
+    if (strcmp(key, "beginningOfTime") == 0 && node_whole(value, 0) > 0)
+        reader->trace->start_time_us = node_whole(value, 0);
 }
 
 static int compare_events(const void *left, const void *right)

@@ -176,11 +176,10 @@ bool lane_event_is_derived(const struct build *build, const struct node *event)
 {
     const char *name = node_text(node_get(event, "name"), "");
     const char *label = node_text(node_get(node_get(event, "args"), "name"), "");
-    const struct node *pid = node_get(event, "pid");
+    int64_t pid = node_whole(node_get(event, "pid"), -1);
     uint32_t last_host = (uint32_t)MAX_OF(build->invocations.count, 1) - 1;
 
-    if (!node_is(pid, NODE_INTEGER) || pid->integer < TRACE_SYSTEM_PID ||
-        pid->integer > trace_build_pid(last_host))
+    if (pid < TRACE_SYSTEM_PID || pid > trace_build_pid(last_host))
         return false;
     if (words_listed(node_text(node_get(event, "cat"), ""), PATH_CATEGORY " " TRACE_SPAN_CATEGORY))
         return strcmp(node_text(node_get(event, "ph"), ""), "X") == 0;

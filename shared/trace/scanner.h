@@ -4,6 +4,7 @@
 
 #include "shared/base/memory.h"
 
+#include <math.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -127,4 +128,18 @@ static inline bool node_is_number(const struct node *node)
 static inline double node_number(const struct node *number)
 {
     return number->type == NODE_INTEGER ? (double)number->integer : number->real;
+}
+
+/* Other tools write 1000000 as 1e+06 or 1000000.0 when they save a file again. */
+static inline bool node_is_whole(const struct node *node)
+{
+    return node_is(node, NODE_INTEGER) || (node_is(node, NODE_REAL) && fabs(node->real) < 0x1p63 &&
+                                           node->real == floor(node->real));
+}
+
+static inline int64_t node_whole(const struct node *node, int64_t otherwise)
+{
+    if (!node_is_whole(node))
+        return otherwise;
+    return node->type == NODE_INTEGER ? node->integer : (int64_t)node->real;
 }

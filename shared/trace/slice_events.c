@@ -9,7 +9,6 @@
 #include "shared/trace/timing_events.h"
 #include "shared/trace/unknown_events.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* With these limits on each list of paths, a slice that also has the longest command that Linux
@@ -130,15 +129,11 @@ void slice_event_write(struct json_writer *json, const struct build *build, uint
 
 static int64_t slice_id(const struct node *node)
 {
-    if (node_is(node, NODE_INTEGER))
-        return node->integer;
     if (node_is(node, NODE_STRING))
         return (int64_t)hash_bytes(node->text, node->size);
-    if (!node_is(node, NODE_REAL))
-        return NO_SLICE;
-    return fabs(node->real) < 0x1p63 && node->real == floor(node->real)
-               ? (int64_t)node->real
-               : (int64_t)hash_bytes(&node->real, sizeof node->real);
+    if (node_is(node, NODE_REAL) && !node_is_whole(node))
+        return (int64_t)hash_bytes(&node->real, sizeof node->real);
+    return node_whole(node, NO_SLICE);
 }
 
 static bool read_command(struct trace_parser *parser, const struct node *args,

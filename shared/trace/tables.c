@@ -49,7 +49,8 @@ static const struct node *take_cell(struct row *row, enum node_type type)
 {
     const struct node *cell = row->next;
 
-    row->is_bad = row->is_bad || cell == row->end || cell->type != type;
+    row->is_bad = row->is_bad || cell == row->end ||
+                  !(type == NODE_INTEGER ? node_is_whole(cell) : cell->type == type);
     if (row->is_bad)
         return NULL;
     row->next += cell->span;
@@ -58,10 +59,10 @@ static const struct node *take_cell(struct row *row, enum node_type type)
 
 int64_t row_take_number(struct row *row, int64_t least, int64_t most)
 {
-    const struct node *cell = take_cell(row, NODE_INTEGER);
+    int64_t number = node_whole(take_cell(row, NODE_INTEGER), least);
 
-    if (cell && cell->integer >= least && cell->integer <= most)
-        return cell->integer;
+    if (number >= least && number <= most)
+        return number;
     row->is_bad = true;
     return least;
 }

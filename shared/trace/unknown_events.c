@@ -64,7 +64,7 @@ static bool is_time(const struct node *node)
 
 static bool is_pid(const struct node *node)
 {
-    return node_is(node, NODE_INTEGER) && node->integer >= 0;
+    return node_whole(node, -1) >= 0;
 }
 
 static bool is_changed_by_merge(const struct node *member)
@@ -80,7 +80,7 @@ bool unknown_event_read(struct trace_parser *parser, const struct node *event)
     struct unknown_event kept = {
         .members = unknown_members(parser, event, is_changed_by_merge),
         .time_ns = is_time(time) ? llround(node_number(time) * NS_PER_US) : UNMEASURED,
-        .pid = is_pid(pid) ? pid->integer : UNMEASURED,
+        .pid = is_pid(pid) ? node_whole(pid, 0) : UNMEASURED,
     };
 
     if (!kept.members)

@@ -69,6 +69,11 @@ def test_both_forms_give_the_same_sums_and_outlive_the_file(box, form):
     assert [row["name"] for row in compiler["functions"]] == ["f"]
 
 
+def test_whole_numbers_may_have_a_point(box):
+    trace = with_fake_clang(box, time_trace("X", "NOW.0").replace(": 7,", ": 7.0,"))
+    assert timings(trace)[0, "Frontend"] == 195
+
+
 @pytest.mark.parametrize("text, words", [
     ("absent", "is missing"), (time_trace("X")[:300], "is cut short"), ("", "is cut short"),
     (time_trace("X", 1), "is from another run"), ('{"version": 2}', "is not in Clang's format"),

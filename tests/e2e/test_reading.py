@@ -9,7 +9,7 @@ import socket
 import pytest
 
 from events import metadata, run_of
-from support import PROCTRACE, TIMEOUT_S, reference, wait_for
+from support import PROCTRACE, TIMEOUT_S, recorded, reference, wait_for
 
 UI = "https://ui.perfetto.dev"
 EVENTS = [
@@ -35,6 +35,16 @@ def busy_ms(box, *arguments, **options):
 def test_forms_of_one_trace(box, data):
     (box.dir / "proctrace.json").write_bytes(data)
     assert busy_ms(box) == [750, 250]
+
+
+@pytest.mark.parametrize("name", ["heap", "slow-function", "slow-includes"])
+def test_whole_numbers_may_have_a_point(box, name):
+    text = gzip.decompress(recorded(name).read_bytes()).decode()
+    answers = []
+    for number in int, float:
+        box.write("t.json", json.dumps(json.loads(text, parse_int=number)))
+        answers.append(json.loads(box.proctrace("report", "-fjson", "t.json").stdout))
+    assert answers[0] == answers[1]
 
 
 @pytest.mark.parametrize("data, cause", [
