@@ -52,7 +52,7 @@ def run(workload: Workload, cores: int, rounds: int, limit_percent: float, with_
 
 configure = partial(run, REAL_BY_NAME["libiberty-configure"], 1, 7, 5, True)
 googletest = partial(run, REAL_BY_NAME["googletest-ninja"], 2, 3, 0.5, False)
-tinyconfig = partial(run, TINYCONFIG, 2, 1, 1.5, False)
+tinyconfig = partial(run, TINYCONFIG, 2, 3, 1.5, False)
 
 
 def busy(bench: Bench) -> bool:

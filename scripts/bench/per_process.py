@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 from collections.abc import Callable
 from pathlib import Path
 
@@ -69,12 +70,18 @@ def run(bench: Bench) -> bool:
     results = bench.interleave(variants(bench, reported_s), 41)
     table = Table(24, "", "wall us", "added CPU us".rjust(22), "wall ratio".rjust(22))
     worst = 0.0
+    measured_us = []
     for name, costs in results.items():
         pairs = list(zip(costs, results[BASELINE]))
         ratio = estimate(cost.wall_s / base.wall_s for cost, base in pairs)
         added = estimate((cost.cpu_s - base.cpu_s) * 1e6 for cost, base in pairs)
         table.row(name, f"{estimate(cost.wall_s * 1e6 for cost in costs).median:.0f}",
                   *(() if name == BASELINE else (f"{added:.0f}", f"{ratio:.2f}")))
-        worst = max(worst, ratio.median if name in TARGETED else 0)
-    print(f"overhead_cpu_us says, per process: {estimate(s * 1e6 for s in reported_s):.0f}")
-    return verdict(worst, 1.2, "{} times the untraced time")
+        if name in TARGETED:
+            worst = max(worst, ratio.median)
+            measured_us.append(added.median)
+    reported_us = estimate(seconds * 1e6 for seconds in reported_s)
+    error = 100 * (reported_us.median / statistics.mean(measured_us) - 1)
+    print(f"overhead_cpu_us says, per process: {reported_us:.0f}, which is {error:+.0f}% off")
+    return all([verdict(worst, 1.2, "{} times the untraced time"),
+                verdict(abs(error), 25, "{}% off")])

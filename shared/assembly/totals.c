@@ -6,7 +6,7 @@
 
 /* A process times one record, its first, and the other costs are taken as multiples of that.
  * `make bench` checks the estimate. */
-#define LOADING_COST 3.0
+#define LOADING_COST 2.0
 #define FILE_RECORD_COST 0.6
 
 /* The kernel adds a process's time to the root's only if each of its ancestors was reaped. */
