@@ -45,12 +45,16 @@ bool row_has_more(const struct row *row)
     return !row->is_bad && row->next < row->end;
 }
 
-static const struct node *take_cell(struct row *row, enum node_type type)
+static bool is_text(const struct node *cell)
+{
+    return node_is(cell, NODE_STRING);
+}
+
+static const struct node *take_cell(struct row *row, bool (*fits)(const struct node *))
 {
     const struct node *cell = row->next;
 
-    row->is_bad = row->is_bad || cell == row->end ||
-                  !(type == NODE_INTEGER ? node_is_whole(cell) : cell->type == type);
+    row->is_bad = row->is_bad || cell == row->end || !fits(cell);
     if (row->is_bad)
         return NULL;
     row->next += cell->span;
@@ -59,7 +63,7 @@ static const struct node *take_cell(struct row *row, enum node_type type)
 
 int64_t row_take_number(struct row *row, int64_t least, int64_t most)
 {
-    int64_t number = node_whole(take_cell(row, NODE_INTEGER), least);
+    int64_t number = node_whole(take_cell(row, node_is_whole), least);
 
     if (number >= least && number <= most)
         return number;
@@ -74,7 +78,7 @@ uint32_t row_take_index(struct row *row, size_t count)
 
 const char *row_take_text(struct row *row)
 {
-    return node_text(take_cell(row, NODE_STRING), "");
+    return node_text(take_cell(row, is_text), "");
 }
 
 uint64_t row_take_hex(struct row *row)
