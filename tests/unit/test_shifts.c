@@ -58,3 +58,18 @@ TEST(a_level_that_comes_and_goes_is_two_shifts)
     CU_ASSERT(shifts.count == 2 && shifts.items[0] == 10 && shifts.items[1] == 20);
     free(shifts.items);
 }
+
+TEST(a_change_that_was_undone_is_nearly_always_found)
+{
+    int found = 0;
+
+    seed[0] = 3;
+    for (size_t i = 0; i < SERIES; i++) {
+        size_t first = 8 + i % 5, end = first + 4 + i % 7;
+        struct shifts shifts = search(first, end, 2);
+
+        found += shifts.count == 2 && shifts.items[0] == first && shifts.items[1] == end;
+        free(shifts.items);
+    }
+    CU_ASSERT(found > SERIES * 9 / 10);
+}

@@ -1,5 +1,6 @@
 /* Binary segmentation: split where two levels fit best, if a likelihood-ratio test says that the
- * fit is no accident, and then search both parts. */
+ * fit is no accident, and then search both parts. Failing that, split before a stretch of another
+ * level. */
 #include "cli/answers/history/shifts.h"
 
 #include "shared/base/median.h"
@@ -111,17 +112,14 @@ static size_t likeliest_place(const struct search *search, struct span span, dou
     return best;
 }
 
-/* 0 if the span has one level. */
-static size_t find_split(const struct search *search, struct span span)
+/* The squared error that is left beside a gain, and its degrees of freedom. */
+struct residue {
+    double error, freedom;
+};
+
+static struct residue residue_of(const struct search *search, struct span span, double gain)
 {
-    double count = (double)(span.end - span.first), gain = 0;
-
-    for (size_t place = span.first + LASTING_BUILDS; can_split(span, place); place++)
-        gain = fmax(gain, gain_at(search, span, place));
-    if (gain <= 0)
-        return 0;
-
-    double mean = mean_of(search, span.first, span.end);
+    double count = (double)(span.end - span.first), mean = mean_of(search, span.first, span.end);
     double error =
         search->squares[span.end] - search->squares[span.first] - count * mean * mean - gain;
     double weight = search->test->usual_noise > 0 ? USUAL_NOISE_WEIGHT : 0;
@@ -130,10 +128,55 @@ static size_t find_split(const struct search *search, struct span span)
 
     /* A span's other shifts are no noise. */
     error = fmin(error, (count - 2) * 4 * search->noise * search->noise) + weight * usual * usual;
-    error = fmax(error, freedom * LEAST_NOISE * LEAST_NOISE);
-    if (freedom * log1p(gain / error) < search->threshold)
+    return (struct residue){fmax(error, freedom * LEAST_NOISE * LEAST_NOISE), freedom};
+}
+
+static double evidence_of(double gain, struct residue residue)
+{
+    return residue.freedom * log1p(gain / residue.error);
+}
+
+/* 0 if no one split fits. */
+static size_t find_split(const struct search *search, struct span span)
+{
+    double gain = 0;
+
+    for (size_t place = span.first + LASTING_BUILDS; can_split(span, place); place++)
+        gain = fmax(gain, gain_at(search, span, place));
+    if (gain <= 0)
         return 0;
-    return likeliest_place(search, span, gain, error / freedom);
+
+    struct residue residue = residue_of(search, span, gain);
+    if (evidence_of(gain, residue) < search->threshold)
+        return 0;
+    return likeliest_place(search, span, gain, residue.error / residue.freedom);
+}
+
+/* A change that was undone has the same level on both sides, so no one split shows it. Only some
+ * lengths are tried, as settle_places moves the ends. Returns where it starts, or 0. */
+static size_t find_stretch(const struct search *search, struct span span)
+{
+    size_t count = span.end - span.first;
+    double mean = mean_of(search, span.first, span.end), best_gain = 0;
+    size_t best = 0;
+
+    for (size_t length = LASTING_BUILDS; length < count; length += length / LASTING_BUILDS) {
+        double weight = (double)count / ((double)length * (double)(count - length));
+
+        for (size_t first = span.first + LASTING_BUILDS; can_split(span, first + length); first++) {
+            double excess =
+                search->sums[first + length] - search->sums[first] - (double)length * mean;
+
+            if (excess * excess * weight > best_gain) {
+                best_gain = excess * excess * weight;
+                best = first;
+            }
+        }
+    }
+
+    /* Its second end is that many more chances of a false alarm. */
+    double threshold = search->threshold + 2 * log((double)count);
+    return evidence_of(best_gain, residue_of(search, span, best_gain)) < threshold ? 0 : best;
 }
 
 static int compare_places(const void *left, const void *right)
@@ -184,6 +227,9 @@ void shifts_find(struct shifts *shifts, double *values, size_t count, const stru
         struct span span = spans.items[--spans.count];
         size_t place = find_split(&search, span);
 
+        /* The stretch's other end is then a plain split of the second part. */
+        if (place == 0)
+            place = find_stretch(&search, span);
         if (place == 0)
             continue;
         *ARRAY_PUSH(shifts) = place;
