@@ -2,6 +2,7 @@
 
 #include "cli/launcher/descriptors.h"
 #include "shared/base/clock.h"
+#include "shared/base/stop_signals.h"
 #include "shared/journal/lock.h"
 #include "shared/journal/reader.h"
 #include "shared/sampling/sampling.h"
@@ -76,6 +77,22 @@ static void raise_unblocked(int signal)
     sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
+static void record(const struct supervisor *supervisor, enum record_type type, const void *body,
+                   size_t size)
+{
+    struct record_origin origin = session_origin();
+    struct draft draft;
+
+    draft_begin(&draft, type, &origin, body, size);
+    draft_send(&draft, supervisor->journal_fd);
+}
+
+/* If so the root inherited that, as under nohup. */
+static bool is_ignored(int signal)
+{
+    return sys_signal_handler(signal) == (uintptr_t)SIG_IGN;
+}
+
 static void pass_on(struct supervisor *supervisor, const siginfo_t *info)
 {
     pid_t root = supervisor->command;
@@ -87,22 +104,22 @@ static void pass_on(struct supervisor *supervisor, const siginfo_t *info)
 
     if (is_terminal_stop(signal) || signal == SIGCONT)
         supervisor->asked_to_stop = signal != SIGCONT;
+    if (!from_within && signal_asks_to_stop(signal) && !is_ignored(signal))
+        record(supervisor, RECORD_STOP_REQUEST, &(struct record_stop_request){signal},
+               sizeof(struct record_stop_request));
     if (!from_within && !(to_group && getpgid(root) == getpgrp()))
         kill(root, signal);
 }
 
 static void record_end(const struct supervisor *supervisor, int status, const struct rusage *rusage)
 {
-    struct record_origin origin = session_origin();
     struct record_wait body = {
         .child_pid = supervisor->command,
         .status = status,
         .total = measure_from_rusage(rusage),
     };
-    struct draft draft;
 
-    draft_begin(&draft, RECORD_WAIT, &origin, &body, sizeof body);
-    draft_send(&draft, supervisor->journal_fd);
+    record(supervisor, RECORD_WAIT, &body, sizeof body);
 }
 
 /* True once the root has ended. The shell must see us stop when the root does, but a SIGSTOP from

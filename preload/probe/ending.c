@@ -28,6 +28,10 @@ static void note_end(int status, bool doubtful)
     if (!probe_is_recording())
         return;
     profiling_flush();
+
+    int signal = root_signal_that_broke_wait();
+    if (signal)
+        recorder_note_stop_request(signal);
     recorder_note_exit(status, doubtful);
     root_finish(doubtful);
 }

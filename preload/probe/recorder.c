@@ -260,6 +260,13 @@ void recorder_note_victim(int32_t pid)
         send_body(RECORD_PEAK, &body, sizeof body);
 }
 
+void recorder_note_stop_request(int signal)
+{
+    struct record_stop_request body = {signal};
+
+    send_body(RECORD_STOP_REQUEST, &body, sizeof body);
+}
+
 void recorder_note_confined(void)
 {
     struct record_snapshot snapshot = take_snapshot(true);

@@ -35,4 +35,5 @@ void recorder_note_shell(uint64_t token, int64_t begun_ns, const char *command);
 void recorder_note_shell_end(uint64_t token, int status, int64_t begun_ns,
                              const struct record_usage *before);
 void recorder_note_victim(int32_t pid);
+void recorder_note_stop_request(int signal);
 void recorder_note_confined(void);

@@ -5,6 +5,7 @@
 #include "preload/probe/state.h"
 #include "preload/probe/symbols.h"
 #include "preload/sampler/sampler.h"
+#include "shared/base/stop_signals.h"
 #include "shared/signal_safe/chars.h"
 #include "shared/signal_safe/roots.h"
 #include "shared/signal_safe/seal.h"
@@ -21,6 +22,7 @@
 static struct {
     const struct sampler_calls *sampler;
     int32_t pid;
+    int32_t waits_under_way;
     bool counts_threads;
     bool parked_by_fork;
 } root;
@@ -156,9 +158,37 @@ void root_resume(void)
 
 void root_before_wait(void)
 {
-    if (root.counts_threads && root_is_caller() &&
-        __atomic_exchange_n(&root.parked_by_fork, false, __ATOMIC_SEQ_CST))
+    if (!root_is_caller())
+        return;
+    __atomic_add_fetch(&root.waits_under_way, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_exchange_n(&root.parked_by_fork, false, __ATOMIC_SEQ_CST))
         root.sampler->resume();
+}
+
+void root_after_wait(void)
+{
+    if (root_is_caller())
+        __atomic_sub_fetch(&root.waits_under_way, 1, __ATOMIC_SEQ_CST);
+}
+
+/* A handler runs as the wait returns, so the child that the same signal killed may be reaped and
+ * never recorded. GNU make then exits with 2, and only the signal's being blocked tells of it. */
+int root_signal_that_broke_wait(void)
+{
+    int found = 0;
+
+    if (!root_is_caller() || __atomic_load_n(&root.waits_under_way, __ATOMIC_SEQ_CST) == 0)
+        return 0;
+
+    uint64_t blocked = sys_blocked_signals();
+    for (int signal = 1; signal < NSIG; signal++) {
+        if (!signal_asks_to_stop(signal) || !(blocked & SYS_SIGNAL_BIT(signal)))
+            continue;
+        if (found)
+            return 0;
+        found = signal;
+    }
+    return found;
 }
 
 void root_finish(bool may_live)

@@ -16,4 +16,7 @@ void root_park(void);
 void root_resume(void);
 /* In a program that would notice the thread after fork, it stays away until the next wait. */
 void root_before_wait(void);
+void root_after_wait(void);
+/* The request to stop whose handler is running in the middle of a wait, or 0. */
+int root_signal_that_broke_wait(void);
 void root_finish(bool may_live);

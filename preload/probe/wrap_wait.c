@@ -27,13 +27,13 @@ static void restore_cancellation(int type)
     NEXT(pthread_setcanceltype)(type, &type);
 }
 
-static pid_t record_if_reaped(pid_t child, const int *status, int options,
-                              const struct rusage *rusage)
+static pid_t finish_wait(pid_t child, const int *status, int options, const struct rusage *rusage)
 {
     if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status)) && probe_is_recording()) {
         recorder_note_wait(child, *status, options, rusage);
         make_targets_note_child(child);
     }
+    root_after_wait();
     return child;
 }
 
@@ -45,7 +45,7 @@ static pid_t wait_and_record(pid_t pid, int *status, int options, struct rusage 
     status = status ? status : &own_status;
     rusage = rusage ? rusage : &own_rusage;
     root_before_wait();
-    return record_if_reaped(NEXT(wait4)(pid, status, options, rusage), status, options, rusage);
+    return finish_wait(NEXT(wait4)(pid, status, options, rusage), status, options, rusage);
 }
 
 static pid_t wait_cancellably(pid_t pid, int *status, int options)
@@ -59,7 +59,7 @@ static pid_t wait_cancellably(pid_t pid, int *status, int options)
     int cancel_type = allow_cancellation();
     pid_t child = NEXT(wait4)(pid, status, options, &rusage);
     restore_cancellation(cancel_type);
-    return record_if_reaped(child, status, options, &rusage);
+    return finish_wait(child, status, options, &rusage);
 }
 
 EXPORT pid_t wait(int *status)
@@ -106,11 +106,12 @@ EXPORT int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
     int cancel_type = allow_cancellation();
     long result = SYS(waitid, type, id, info, options, &rusage);
     restore_cancellation(cancel_type);
+    if (result >= 0 && probe_is_recording())
+        record_if_ended(info, options, &rusage);
+    root_after_wait();
     if (result < 0) {
         errno = (int)-result;
         return -1;
     }
-    if (probe_is_recording())
-        record_if_ended(info, options, &rusage);
     return 0;
 }

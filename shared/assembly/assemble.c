@@ -7,6 +7,7 @@
 #include "shared/assembly/lifecycle.h"
 #include "shared/assembly/processes.h"
 #include "shared/assembly/usage.h"
+#include "shared/base/stop_signals.h"
 #include "shared/tools/jobs.h"
 
 #include <stdlib.h>
@@ -105,6 +106,15 @@ static bool apply_begin(struct assembly *assembly, struct record *record, struct
     return true;
 }
 
+static void apply_stop_request(struct assembly *assembly, const struct record *record)
+{
+    struct record_stop_request body;
+
+    record_read_body(record, &body, sizeof body);
+    if (signal_asks_to_stop(body.signal))
+        assembly->build->stop_request = (struct stop_request){(int)body.signal, assembly->now_us};
+}
+
 static void apply(struct assembly *assembly, struct record *record)
 {
     struct build *build = assembly->build;
@@ -114,6 +124,8 @@ static void apply(struct assembly *assembly, struct record *record)
         build_warn(build, "%s", record_take_text(record));
     if (record->header.type == RECORD_PLACED && record->tail_size > 1)
         assembly->facts.placed = pool_intern(&build->pool, record_take_text(record));
+    if (record->header.type == RECORD_STOP_REQUEST)
+        apply_stop_request(assembly, record);
     assembly->process_record_count += record->header.type <= RECORD_CONFINED;
     assembly->file_record_count +=
         record->header.type == RECORD_FILE || record->header.type == RECORD_SOURCE ||

@@ -107,6 +107,7 @@ void totals_fill(struct assembly *assembly)
     build->ending = build->complete ? root->ending : ENDING_UNKNOWN;
     build->status = root->status;
     build->end_us = root->end_us;
+    build->stop_request.time_us = MIN_OF(build->stop_request.time_us, build->end_us);
     build->cpu_attributed = build->complete ? attributed_share(assembly) : -1;
     build->overhead_cpu_us = assembly->sampler_us + probe_cost_us(assembly, probed_count);
     warn_of_gaps(assembly, silent_count);

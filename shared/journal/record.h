@@ -61,6 +61,7 @@ enum record_type {
     /* By GNU make. Tail: as for RECORD_READS, a rule's inputs and then its outputs. Their paths are
      * as make has them, and an absent one has no inode. */
     RECORD_RULE = 45,
+    RECORD_STOP_REQUEST = 46, /* by the launcher, or by the root */
 };
 
 /* A pid means nothing without its namespace, which is known by its inode; 0 is the root's. */
@@ -173,6 +174,10 @@ struct record_wait {
     uint64_t shell;            /* RECORD_SHELL_END: the shell's token, in place of a pid */
     int64_t begun_ns;          /* RECORD_SHELL_END: `total` is of all children reaped since then */
     struct record_usage total; /* the child's, with the children that it reaped */
+};
+
+struct record_stop_request {
+    int64_t signal;
 };
 
 struct record_shell {

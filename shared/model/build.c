@@ -164,6 +164,7 @@ void build_take_facts(struct build *build, struct build *source)
     build->host = source->host;
     build->ending = source->ending;
     build->status = source->status;
+    build->stop_request = source->stop_request;
     build->has_files = source->has_files;
     build->has_reads = source->has_reads;
     build->complete = source->complete;

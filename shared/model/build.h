@@ -21,6 +21,12 @@ struct metadata_item {
     const char *value;
 };
 
+/* A build may handle the signal and exit as it likes, so its ending need not show this. */
+struct stop_request {
+    int signal; /* 0 if none was seen */
+    int64_t time_us;
+};
+
 struct invocation;
 
 struct build {
@@ -46,7 +52,8 @@ struct build {
     ARRAY(const char *) warnings;
     enum ending ending; /* of the root process: exit, signal or unknown */
     int status;
-    bool has_files;        /* file use was recorded */
+    struct stop_request stop_request; /* the last one; in a merged build, see the invocations */
+    bool has_files;                   /* file use was recorded */
     bool has_reads;        /* with every read, miss and replaced file, in each invocation */
     bool complete;         /* the end of the build was seen */
     bool is_cut_short;     /* its end is missing as its file ends early or still grows */

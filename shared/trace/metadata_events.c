@@ -1,5 +1,6 @@
 #include "shared/trace/metadata_events.h"
 
+#include "shared/base/stop_signals.h"
 #include "shared/base/units.h"
 #include "shared/base/words.h"
 #include "shared/trace/unknown_events.h"
@@ -170,6 +171,10 @@ void summary_write(struct json_writer *json, const char *key, const struct build
         json_write_bool(json, "reads", true);
     if (build->is_cut_short)
         json_write_bool(json, "cut_short", true);
+    if (build->stop_request.signal) {
+        event_write_amount(json, "stop_signal", build->stop_request.signal);
+        event_write_amount(json, "stop_us", build->stop_request.time_us);
+    }
     event_write_amount(json, "end_us", build->end_us);
     if (build->cpu_attributed >= 0 && isfinite(build->cpu_attributed))
         json_write_real(json, "cpu_attributed", build->cpu_attributed);
@@ -191,8 +196,20 @@ void summary_event_write(struct json_writer *json, const struct build *build)
 
 static bool is_known_summary(const struct node *item)
 {
-    return words_listed(item->key, "exit_code signal complete files reads cut_short end_us "
-                                   "cpu_attributed overhead_cpu_us warnings");
+    return words_listed(item->key, "exit_code signal complete files reads cut_short stop_signal "
+                                   "stop_us end_us cpu_attributed overhead_cpu_us warnings");
+}
+
+static bool read_stop_request(struct trace_parser *parser, const struct node *args)
+{
+    int64_t signal = 0, time_us = 0;
+
+    if (!parser_read_amount(parser, node_get(args, "stop_signal"), UINT8_MAX, &signal) ||
+        !parser_read_amount(parser, node_get(args, "stop_us"), BOUND_TIME_US, &time_us))
+        return false;
+    if (signal_asks_to_stop(signal))
+        parser->build->stop_request = (struct stop_request){(int)signal, time_us};
+    return true;
 }
 
 bool summary_read(struct trace_parser *parser, const struct node *args)
@@ -219,6 +236,7 @@ bool summary_read(struct trace_parser *parser, const struct node *args)
     }
     build->unknown.summary = unknown_members(parser, args, is_known_summary);
     return parser_read_ending(parser, args, &build->ending, &build->status) &&
+           read_stop_request(parser, args) &&
            parser_read_amount(parser, node_get(args, "end_us"), BOUND_TIME_US, &build->end_us) &&
            parser_read_amount(parser, node_get(args, "overhead_cpu_us"), BOUND_TIME_US,
                               &build->overhead_cpu_us);

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* As long as Kubernetes allows. A build that went on for longer took no notice of the request. */
+#define LONGEST_STOPPING_US (30 * US_PER_S)
+
 static uint32_t *find_configurers(const struct build *build, const struct steps *steps)
 {
     uint32_t *configurer = mem_alloc(build->programs.count, sizeof *configurer);
@@ -33,6 +36,8 @@ void context_open(struct finding_context *context, const struct graph *graph,
         .findings = findings,
         .whole_us = build->end_us,
         .failed = build_failed(build),
+        .heeded_stop_request = build->stop_request.signal && build_failed(build) &&
+                               build->end_us - build->stop_request.time_us <= LONGEST_STOPPING_US,
         .configurer = find_configurers(build, steps),
         .explained = mem_alloc(steps->count, sizeof(bool)),
         .late_step = NO_STEP,

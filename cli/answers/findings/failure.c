@@ -1,6 +1,7 @@
 /* The steps that made the build fail, as opposed to the many whose failure is expected. */
 #include "cli/answers/findings/context.h"
 #include "cli/answers/findings/oom_evidence.h"
+#include "shared/base/stop_signals.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static bool is_failure(enum ending ending, int status)
 {
     int signal = ending_signal(ending, status);
 
-    if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE)
+    if (signal_asks_to_stop(signal) || signal == SIGPIPE)
         return false;
     return ending == ENDING_SIGNAL || (ending == ENDING_EXIT && status != 0);
 }
@@ -163,7 +164,7 @@ void find_failed_steps(struct finding_context *context)
     const struct steps *steps = context->steps;
     size_t found = 0;
 
-    if (!is_failure(context->build->ending, context->build->status))
+    if (context->heeded_stop_request || !is_failure(context->build->ending, context->build->status))
         return;
 
     struct scheduler *schedulers = study_schedulers(context);

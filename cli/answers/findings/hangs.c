@@ -1,6 +1,7 @@
 /* Builds that were stopped from outside, and steps that sat without using the CPU. */
 #include "cli/answers/findings/context.h"
 #include "shared/base/ranking.h"
+#include "shared/base/stop_signals.h"
 #include "shared/graph/idleness.h"
 #include "shared/tools/naming.h"
 
@@ -16,30 +17,44 @@ enum {
 };
 
 /* The signal by which somebody asked it to stop, or 0. */
-static int request_to_stop(enum ending ending, int status)
+static int stop_signal_of(enum ending ending, int status)
 {
     int signal = ending_signal(ending, status);
 
-    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP ? signal : 0;
+    return signal_asks_to_stop(signal) ? signal : 0;
 }
 
-static bool was_cut_off(const struct step *step)
+static bool was_cut_off(const struct finding_context *context, const struct step *step)
 {
-    return step->ending == ENDING_UNFINISHED || request_to_stop(step->ending, step->status);
+    const struct build *build = context->build;
+
+    if (step->ending == ENDING_UNFINISHED || stop_signal_of(step->ending, step->status))
+        return true;
+    if (!context->heeded_stop_request || step->start_us > build->stop_request.time_us)
+        return false;
+    /* A signal for the whole group may end a step before the request is recorded. */
+    if (step->ending != ENDING_EXIT || step->status != 0)
+        return step->end_us >= build->stop_request.time_us - STALL_US;
+    return step->end_us >= build->stop_request.time_us;
 }
 
-/* Under `timeout`, or a tool that handles the signal, only the steps show it. */
-static int find_signal(const struct finding_context *context)
+/* Without a recorded request, the build's ending may show one. Under `timeout`, only the steps' do.
+ */
+static struct stop_request find_stop_request(const struct finding_context *context)
 {
-    int signal = request_to_stop(context->build->ending, context->build->status);
+    const struct build *build = context->build;
 
-    for (size_t i = 0; !signal && i < context->steps->count; i++) {
+    if (context->heeded_stop_request)
+        return build->stop_request;
+
+    int signal = stop_signal_of(build->ending, build->status);
+    for (size_t i = 0; context->failed && !signal && i < context->steps->count; i++) {
         const struct step *step = &context->steps->items[i];
 
-        if (step->end_us >= context->build->end_us - STALL_US)
-            signal = request_to_stop(step->ending, step->status);
+        if (step->end_us >= build->end_us - STALL_US)
+            signal = stop_signal_of(step->ending, step->status);
     }
-    return signal;
+    return (struct stop_request){signal, build->end_us};
 }
 
 static void add_running(struct buffer *out, const struct finding_context *context,
@@ -59,7 +74,8 @@ static void add_running(struct buffer *out, const struct finding_context *contex
 void find_cancellation(struct finding_context *context)
 {
     const struct build *build = context->build;
-    int signal = context->failed ? find_signal(context) : 0;
+    struct stop_request request = find_stop_request(context);
+    int signal = request.signal;
     struct ranking longest = {.limit = MOST_NAMED};
     struct buffer running = {0};
     size_t count = 0;
@@ -69,9 +85,10 @@ void find_cancellation(struct finding_context *context)
     for (size_t i = 0; i < context->steps->count; i++) {
         const struct step *step = &context->steps->items[i];
 
-        if (step->wraps_scheduler || !was_cut_off(step) || step->end_us < build->end_us - STALL_US)
+        if (step->wraps_scheduler || !was_cut_off(context, step) ||
+            step->start_us > request.time_us || step->end_us < request.time_us - STALL_US)
             continue;
-        ranking_offer(&longest, i, step_wall_us(step) + 1);
+        ranking_offer(&longest, i, MIN_OF(step->end_us, request.time_us) - step->start_us + 1);
         count++;
     }
     ranking_finish(&longest);
@@ -84,7 +101,7 @@ void find_cancellation(struct finding_context *context)
         : signal == SIGTERM ? "cancelled by SIGTERM"
         : signal == SIGHUP  ? "cancelled by SIGHUP"
                             : "killed",
-        units_duration(build->end_us).text, count > 0 ? buffer_text(&running) : "no step");
+        units_duration(request.time_us).text, count > 0 ? buffer_text(&running) : "no step");
     finding->advice = signal == SIGINT ? "The trace has only the part that ran."
                                        : "Look for a timeout, or a job that was cancelled.";
     ranking_free(&longest);
@@ -106,8 +123,9 @@ void find_stalled_steps(struct finding_context *context)
 
     for (uint32_t i = 0; i < steps->count; i++) {
         const struct step *step = &steps->items[i];
-        int64_t least_us =
-            was_cut_off(step) || step->ending == ENDING_SIGNAL ? STALL_US : PASSING_STALL_US;
+        int64_t least_us = was_cut_off(context, step) || step->ending == ENDING_SIGNAL
+                               ? STALL_US
+                               : PASSING_STALL_US;
 
         if (step_wall_us(step) < least_us || step->nested_us > 0 ||
             (step->ending == ENDING_UNFINISHED && context->build->complete && !context->failed))

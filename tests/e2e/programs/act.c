@@ -116,6 +116,17 @@ static void die_by(int signal_number)
     kill(getpid(), signal_number);
 }
 
+static void exit_with_2(int unused)
+{
+    (void)unused;
+    _exit(2);
+}
+
+static void exit_on_signal(int signal_number)
+{
+    REQUIRE(sigaction(signal_number, &(struct sigaction){.sa_handler = exit_with_2}, NULL) == 0);
+}
+
 static void exit_by_system_call(int code)
 {
     syscall(SYS_exit_group, code);
@@ -152,6 +163,7 @@ static const struct {
     {"pin", pin_to_one_cpu},
     {"hold", hold},
     {"signal", die_by},
+    {"exit_on_signal", exit_on_signal},
     {"exit", exit},
     {"_exit", _exit},
     {"_Exit", _Exit},
