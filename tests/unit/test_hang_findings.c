@@ -37,6 +37,15 @@ TEST(steps_before_and_after_the_request_did_not_run_at_it)
     CU_ASSERT(strstr(first_text, "while work (for 1m20s) ran") != NULL);
 }
 
+TEST(a_build_that_died_of_the_signal_needs_no_record_of_it)
+{
+    begin_asked_at(0, 100)->status = 1;
+    build.stop_request.signal = 0;
+    build.ending = build.programs.items[0].ending = ENDING_SIGNAL;
+    CHECK_TEXT(kinds(), "cancelled");
+    CU_ASSERT(strstr(first_text, "Ctrl-C) at 1m40s, while work") != NULL);
+}
+
 TEST(a_stall_lasts_though_its_programs_are_seen_to_die_apart)
 {
     struct program *shell = begin_asked_at(99, 100);

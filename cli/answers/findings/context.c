@@ -1,6 +1,7 @@
 #include "cli/answers/findings/context.h"
 
 #include "shared/base/path.h"
+#include "shared/base/stop_signals.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,6 +25,16 @@ static uint32_t *find_configurers(const struct build *build, const struct steps 
     return configurer;
 }
 
+static struct stop_request find_heeded_request(const struct build *build)
+{
+    int signal = ending_signal(build->ending, build->status);
+
+    if (build->stop_request.signal && build_failed(build) &&
+        build->end_us - build->stop_request.time_us <= LONGEST_STOPPING_US)
+        return build->stop_request;
+    return (struct stop_request){signal_asks_to_stop(signal) ? signal : 0, build->end_us};
+}
+
 void context_open(struct finding_context *context, const struct graph *graph,
                   struct findings *findings)
 {
@@ -36,8 +47,7 @@ void context_open(struct finding_context *context, const struct graph *graph,
         .findings = findings,
         .whole_us = build->end_us,
         .failed = build_failed(build),
-        .heeded_stop_request = build->stop_request.signal && build_failed(build) &&
-                               build->end_us - build->stop_request.time_us <= LONGEST_STOPPING_US,
+        .stop = find_heeded_request(build),
         .configurer = find_configurers(build, steps),
         .explained = mem_alloc(steps->count, sizeof(bool)),
         .late_step = NO_STEP,

@@ -28,7 +28,7 @@ struct finding_context {
     int64_t whole_us;
     bool shares_host; /* other invocations ran beside it, so its cores were not all its own */
     bool failed;
-    bool heeded_stop_request; /* it failed soon after one, so its steps are not to blame */
+    struct stop_request stop; /* the one that ended it, if any; its steps are then not to blame */
     /* By program: the outermost configure script or the like that it is part of, or NO_PROGRAM. */
     uint32_t *configurer;
     bool *explained; /* by step: a finding accounts for it */

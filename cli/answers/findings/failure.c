@@ -164,7 +164,7 @@ void find_failed_steps(struct finding_context *context)
     const struct steps *steps = context->steps;
     size_t found = 0;
 
-    if (context->heeded_stop_request || !is_failure(context->build->ending, context->build->status))
+    if (context->stop.signal || !is_failure(context->build->ending, context->build->status))
         return;
 
     struct scheduler *schedulers = study_schedulers(context);

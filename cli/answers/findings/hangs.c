@@ -26,35 +26,30 @@ static int stop_signal_of(enum ending ending, int status)
 
 static bool was_cut_off(const struct finding_context *context, const struct step *step)
 {
-    const struct build *build = context->build;
+    const struct stop_request *stop = &context->stop;
 
     if (step->ending == ENDING_UNFINISHED || stop_signal_of(step->ending, step->status))
         return true;
-    if (!context->heeded_stop_request || step->start_us > build->stop_request.time_us)
+    if (!stop->signal || step->start_us > stop->time_us)
         return false;
-    /* A signal for the whole group may end a step before the request is recorded. */
+    /* A signal for the whole group may end a step before the request is seen. */
     if (step->ending != ENDING_EXIT || step->status != 0)
-        return step->end_us >= build->stop_request.time_us - STALL_US;
-    return step->end_us >= build->stop_request.time_us;
+        return step->end_us >= stop->time_us - STALL_US;
+    return step->end_us > stop->time_us;
 }
 
-/* Without a recorded request, the build's ending may show one. Under `timeout`, only the steps' do.
- */
-static struct stop_request find_stop_request(const struct finding_context *context)
+/* Under a `timeout` that is part of the build, only the steps show it. */
+static int find_signal(const struct finding_context *context)
 {
-    const struct build *build = context->build;
+    int signal = context->stop.signal;
 
-    if (context->heeded_stop_request)
-        return build->stop_request;
-
-    int signal = stop_signal_of(build->ending, build->status);
-    for (size_t i = 0; context->failed && !signal && i < context->steps->count; i++) {
+    for (size_t i = 0; !signal && i < context->steps->count; i++) {
         const struct step *step = &context->steps->items[i];
 
-        if (step->end_us >= build->end_us - STALL_US)
+        if (step->end_us >= context->build->end_us - STALL_US)
             signal = stop_signal_of(step->ending, step->status);
     }
-    return (struct stop_request){signal, build->end_us};
+    return signal;
 }
 
 static void add_running(struct buffer *out, const struct finding_context *context,
@@ -74,8 +69,8 @@ static void add_running(struct buffer *out, const struct finding_context *contex
 void find_cancellation(struct finding_context *context)
 {
     const struct build *build = context->build;
-    struct stop_request request = find_stop_request(context);
-    int signal = request.signal;
+    int signal = context->failed ? find_signal(context) : 0;
+    int64_t stop_us = context->stop.time_us;
     struct ranking longest = {.limit = MOST_NAMED};
     struct buffer running = {0};
     size_t count = 0;
@@ -85,10 +80,10 @@ void find_cancellation(struct finding_context *context)
     for (size_t i = 0; i < context->steps->count; i++) {
         const struct step *step = &context->steps->items[i];
 
-        if (step->wraps_scheduler || !was_cut_off(context, step) ||
-            step->start_us > request.time_us || step->end_us < request.time_us - STALL_US)
+        if (step->wraps_scheduler || !was_cut_off(context, step) || step->start_us > stop_us ||
+            step->end_us < stop_us - STALL_US)
             continue;
-        ranking_offer(&longest, i, MIN_OF(step->end_us, request.time_us) - step->start_us + 1);
+        ranking_offer(&longest, i, MIN_OF(step->end_us, stop_us) - step->start_us + 1);
         count++;
     }
     ranking_finish(&longest);
@@ -101,7 +96,7 @@ void find_cancellation(struct finding_context *context)
         : signal == SIGTERM ? "cancelled by SIGTERM"
         : signal == SIGHUP  ? "cancelled by SIGHUP"
                             : "killed",
-        units_duration(request.time_us).text, count > 0 ? buffer_text(&running) : "no step");
+        units_duration(stop_us).text, count > 0 ? buffer_text(&running) : "no step");
     finding->advice = signal == SIGINT ? "The trace has only the part that ran."
                                        : "Look for a timeout, or a job that was cancelled.";
     ranking_free(&longest);
