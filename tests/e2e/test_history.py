@@ -120,6 +120,22 @@ def test_the_largest_changes_are_shown_when_not_all_fit(box):
     assert "s39.c" in text and "Total CPU time" in text and "s0.c" not in text
 
 
+def test_a_cause_is_told_once_and_so_is_its_revert(box):
+    heavy, sources = range(5, 10), [f"s{n}" for n in range(6)]
+    for night in range(15):
+        times = {name: 3 + n if night in heavy else 1 for n, name in enumerate(sources)}
+        flags = dict.fromkeys(sources, "-O3") if night in heavy else None
+        write_night(box.dir / f"nights/{night:02}.json", night, times, flags)
+    rewrite_slices(box.dir / "nights", lambda night, event: event["args"].update(
+        max_rss_bytes=(400 if night in heavy and event["name"] != "make" else 50) << 20))
+    changes = history(box, "nights")["changes"]
+    assert len(changes) == 2 * (3 + 2 * 6) and all("cause" in change for change in changes)
+    rise, fall = re.findall(r"^ +\d+\. (.*)", box.proctrace("history", "nights").stdout, re.M)
+    assert rise.startswith("Total") and rise.count("-O1 became -O3") == 1
+    assert "CPU time of cc s5.c from 1.0s to 8.0s" in rise and "9 more measures" in rise
+    assert " fell " in fall and fall.count("-O3 became -O1") == 1
+
+
 def test_its_own_output_may_lie_among_the_traces(box):
     write_nights(box, "nights/{}.json", [])
     for _ in range(2):

@@ -37,7 +37,7 @@ static void prepare_side(struct diff *diff, struct diff_side *side, const char *
         *ARRAY_PUSH(&diff->caveats) = pool_printf(&diff->pool, "the %s build %s", label, trouble);
 }
 
-static void find_differences(struct diff *diff, const uint32_t *partners)
+static void find_differences(struct diff *diff)
 {
     struct differ differ = {{diff->old.build, .steps = &diff->old.steps},
                             {diff->new.build, .steps = &diff->new.steps},
@@ -46,8 +46,8 @@ static void find_differences(struct diff *diff, const uint32_t *partners)
     diff->differences = pool_alloc(&diff->pool, diff->new.steps.count, sizeof *diff->differences);
     differ_open(&differ);
     for (uint32_t i = 0; i < diff->new.steps.count; i++) {
-        if (partners[i] != NO_STEP)
-            diff->differences[i] = differ_compare(&differ, partners[i], i);
+        if (diff->partners[i] != NO_STEP)
+            diff->differences[i] = differ_compare(&differ, diff->partners[i], i);
         diff->unchanged += diff->differences[i].kind == DIFFERENCE_NONE;
     }
     differ_close(&differ);
@@ -58,13 +58,13 @@ struct ratios {
     size_t count, capacity;
 };
 
-static struct ratios find_ratios(const struct diff *diff, const uint32_t *partners,
-                                 bool only_unchanged)
+static struct ratios find_ratios(const struct diff *diff, bool only_unchanged)
 {
     struct ratios ratios = {0};
 
     for (size_t i = 0; i < diff->new.steps.count; i++) {
-        int64_t before = partners[i] == NO_STEP ? 0 : diff->old.steps.items[partners[i]].cpu_us;
+        int64_t before =
+            diff->partners[i] == NO_STEP ? 0 : diff->old.steps.items[diff->partners[i]].cpu_us;
         int64_t after = diff->new.steps.items[i].cpu_us;
 
         if (MIN_OF(before, after) >= SHORTEST_SAMPLE_US &&
@@ -76,10 +76,9 @@ static struct ratios find_ratios(const struct diff *diff, const uint32_t *partne
 }
 
 /* Only steps with no known difference say anything of the machine. */
-static void find_drift(struct diff *diff, const uint32_t *partners)
+static void find_drift(struct diff *diff)
 {
-    struct ratios all = find_ratios(diff, partners, false),
-                  ratios = find_ratios(diff, partners, true);
+    struct ratios all = find_ratios(diff, false), ratios = find_ratios(diff, true);
 
     diff->typical_ratio = all.count >= FEWEST_SAMPLES ? all.items[all.count / 2] : 0;
     diff->drift = diff->scatter_up = diff->scatter_down = 1;
@@ -207,36 +206,37 @@ void diff_make(struct diff *diff)
     if (mismatch)
         *ARRAY_PUSH(&diff->caveats) = mismatch;
 
-    uint32_t *partners = step_match(&diff->old.keys, &diff->new.keys);
+    diff->partners = step_match(&diff->old.keys, &diff->new.keys);
+
     bool *is_kept = mem_alloc(diff->old.steps.count, sizeof *is_kept);
 
     for (uint32_t i = 0; i < diff->new.steps.count; i++) {
-        if (partners[i] == NO_STEP)
+        if (diff->partners[i] == NO_STEP)
             add_unmatched(diff, CHANGE_ADDED, i);
         else
-            is_kept[partners[i]] = true;
-        diff->matched += partners[i] != NO_STEP;
+            is_kept[diff->partners[i]] = true;
+        diff->matched += diff->partners[i] != NO_STEP;
     }
     for (uint32_t i = 0; i < diff->old.steps.count; i++)
         if (!is_kept[i])
             add_unmatched(diff, CHANGE_REMOVED, i);
-    find_differences(diff, partners);
-    find_drift(diff, partners);
-    diff_causes_find(diff, partners);
+    find_differences(diff);
+    find_drift(diff);
+    diff_causes_find(diff);
     for (uint32_t i = 0; i < diff->new.steps.count; i++)
-        if (partners[i] != NO_STEP)
-            compare_step(diff, partners[i], i);
+        if (diff->partners[i] != NO_STEP)
+            compare_step(diff, diff->partners[i], i);
     for (size_t kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         mem_sort(diff->changes[kind].items, diff->changes[kind].count, sizeof(struct change),
                  compare_changes);
     free(is_kept);
-    free(partners);
 }
 
 void diff_free(struct diff *diff)
 {
     for (size_t kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         free(diff->changes[kind].items);
+    free(diff->partners);
     free(diff->caveats.items);
     free(diff->causes.items);
     steps_free(&diff->old.steps);

@@ -46,6 +46,7 @@ struct diff {
     struct diff_side old, new;
     ARRAY(struct change) changes[CHANGE_KIND_COUNT]; /* each with the largest first */
     ARRAY(struct diff_cause) causes;                 /* the largest first */
+    uint32_t *partners;                              /* by new step: the old one, or NO_STEP */
     struct difference *differences; /* by new step; unknown for one that was added */
     uint32_t *cause_of_step; /* by new step: the listed cause that it counts for, or NO_CAUSE */
     size_t matched;          /* steps in both builds */

@@ -120,14 +120,14 @@ static void assign_steps(struct diff *diff)
     diff->cause_of_step = causes;
 }
 
-void diff_causes_find(struct diff *diff, const uint32_t *partners)
+void diff_causes_find(struct diff *diff)
 {
     struct map numbers = {0};
     size_t kept = 0;
 
     for (uint32_t i = 0; i < diff->new.steps.count; i++)
-        if (partners[i] != NO_STEP)
-            add_pair(diff, &numbers, partners[i], i);
+        if (diff->partners[i] != NO_STEP)
+            add_pair(diff, &numbers, diff->partners[i], i);
     for (enum change_kind kind = CHANGE_ADDED; kind <= CHANGE_REMOVED; kind++)
         for (size_t i = 0; i < diff->changes[kind].count; i++)
             add_change(diff, &numbers,

@@ -4,6 +4,6 @@
 #include "cli/answers/diff/diff.h"
 
 /* The diff has its differences, its drift, and the steps that were added and removed. */
-void diff_causes_find(struct diff *diff, const uint32_t *partners);
+void diff_causes_find(struct diff *diff);
 /* "command", "inputs", "cache", "steps" or "machine" */
 const char *diff_cause_kind(const struct diff_cause *cause);

@@ -39,6 +39,7 @@ struct lasting_change {
     int64_t before, after;          /* the medians of the two levels */
     const char *key, *name;         /* the key is NULL for a total */
     const char *cause, *cause_kind; /* NULL if the traces do not show it */
+    const char *cause_words; /* interned, and the same for all changes that share the cause */
 };
 
 /* All zeros is an empty one. */

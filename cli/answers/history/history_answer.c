@@ -1,28 +1,18 @@
 #include "cli/answers/history/history_answer.h"
 
 #include "cli/answers/common_keys.h"
+#include "cli/answers/history/entries.h"
 #include "cli/answers/history/shifts.h"
 #include "shared/base/numbering.h"
-#include "shared/base/path.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    SHORT_COMMIT = 12,
     DAY_LENGTH = 10,
     MINUTE_LENGTH = 5,
     MOST_PLOTTED_JOBS = 4,
     MOST_PLOTTED_STEPS = 12,
 };
-
-static void add_identity(struct buffer *out, const struct past_build *build)
-{
-    if (build->commit)
-        buffer_printf(out, "%.*s", SHORT_COMMIT, build->commit);
-    else
-        buffer_add(out, *path_base(build->path) ? path_base(build->path) : build->path);
-}
 
 static void add_date(struct buffer *out, const struct past_build *build)
 {
@@ -76,40 +66,6 @@ static void fill_change(struct row *row, void *context, size_t index)
     row_end(row);
 }
 
-static void add_subject(struct buffer *out, const struct lasting_change *change)
-{
-    buffer_add(out, change->name);
-    if (!change->is_total)
-        buffer_printf(out, ": %s", metric_names[change->metric].words);
-}
-
-static const char *describe(struct answer *answer, const struct history *history,
-                            const struct lasting_change *change)
-{
-    struct value before = metric_value(change->metric, change->before);
-    struct value after = metric_value(change->metric, change->after);
-    struct buffer text = {0};
-
-    add_subject(&text, change);
-    buffer_add(&text, change->after > change->before ? " rose from " : " fell from ");
-    value_add_text(&text, &before);
-    buffer_add(&text, " to ");
-    value_add_text(&text, &after);
-    buffer_add(&text, ", first at ");
-    add_identity(&text, &history->builds.items[change_first(change)]);
-    buffer_add(&text, change->after > change->before ? " (last good: " : " (before it: ");
-    add_identity(&text, &history->builds.items[change_last_good(change)]);
-    buffer_printf(&text, "). %s",
-                  change->cause      ? change->cause
-                  : change->is_total ? ""
-                                     : "The traces do not show why.");
-
-    const char *copy =
-        pool_copy(&answer->pool, text.data, text.size - (text.data[text.size - 1] == ' '));
-    buffer_free(&text);
-    return copy;
-}
-
 /* The series of a total or a step, which `like` names as a change does. */
 static void add_plot(struct answer *answer, const struct history *history, const char *title,
                      const struct lasting_change *like)
@@ -147,7 +103,7 @@ static void add_plot(struct answer *answer, const struct history *history, const
         buffer_truncate(&label, 0);
         add_date(&label, &history->builds.items[i]);
         buffer_add_char(&label, ' ');
-        add_identity(&label, &history->builds.items[i]);
+        past_build_add_identity(&label, &history->builds.items[i]);
         labels[plot.count] = pool_intern(&answer->pool, label.data);
         values[plot.count++] = values[i];
     }
@@ -196,56 +152,51 @@ static size_t add_totals(struct answer *answer, const struct history *history)
     return most;
 }
 
-/* The newest builds come first. Of one whose changes do not all fit, the totals and then the
- * largest are taken. The caller frees the flags, which are by change. */
-static bool *choose_changes(const struct history *history, size_t room)
+static void add_step_plots(struct answer *answer, const struct history *history,
+                           const struct history_entries *entries)
 {
-    const struct lasting_change *changes = history->changes.items;
-    bool *is_chosen = mem_alloc(history->changes.count, sizeof *is_chosen);
-
-    for (size_t end = history->changes.count, first = end; end > 0 && room > 0; end = first) {
-        while (first > 0 && change_first(&changes[first - 1]) == change_first(&changes[end - 1]))
-            first--;
-        for (int of_totals = 1; of_totals >= 0; of_totals--) {
-            for (size_t i = first; i < end && room > 0; i++) {
-                is_chosen[i] |= changes[i].is_total == of_totals;
-                room -= changes[i].is_total == of_totals;
-            }
-        }
-    }
-    return is_chosen;
-}
-
-static void add_changes(struct answer *answer, struct history *history)
-{
-    bool *is_chosen = choose_changes(history, answer->row_limit);
-    const char **texts = (const char **)pool_alloc(&answer->pool, answer->row_limit, sizeof *texts);
     struct map plotted = {0};
     struct buffer title = {0};
-    size_t count = 0;
 
-    for (size_t i = 0; i < history->changes.count; i++)
-        if (is_chosen[i])
-            texts[count++] = describe(answer, history, &history->changes.items[i]);
-    answer_add_caveats(answer, (struct caveats){NULL, texts, count, .heading = "Lasting changes"});
-    if (count < history->changes.count)
-        answer_add_words(answer, BLOCK_PARAGRAPH,
-                         "And %zu earlier or smaller ones, which --format json lists.",
-                         history->changes.count - count);
-    for (size_t i = 0; i < history->changes.count && plotted.count < MOST_PLOTTED_STEPS; i++) {
-        const struct lasting_change *change = &history->changes.items[i];
-        size_t known = plotted.count;
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct history_entry *entry = &entries->items[i];
 
-        if (!is_chosen[i] || change->is_total ||
-            numbering_of(&plotted, change->series + change->metric) < known)
-            continue;
-        buffer_truncate(&title, 0);
-        add_subject(&title, change);
-        add_plot(answer, history, pool_intern(&answer->pool, title.data), change);
+        for (size_t at = 0; at < entry->named_count && plotted.count < MOST_PLOTTED_STEPS; at++) {
+            const struct lasting_change *change = entry->named[at];
+            size_t known = plotted.count;
+
+            if (change->is_total || numbering_of(&plotted, change->series + change->metric) < known)
+                continue;
+            buffer_truncate(&title, 0);
+            change_add_subject(&title, change);
+            add_plot(answer, history, pool_intern(&answer->pool, title.data), change);
+        }
     }
-    free(is_chosen);
     map_free(&plotted);
     buffer_free(&title);
+}
+
+static void add_changes(struct answer *answer, const struct history *history)
+{
+    struct history_entries entries = history_entries_choose(history, answer->row_limit);
+    const char **texts = (const char **)pool_alloc(&answer->pool, entries.count, sizeof *texts);
+    size_t left_out = history->changes.count;
+    struct buffer text = {0};
+
+    for (size_t i = 0; i < entries.count; i++) {
+        buffer_truncate(&text, 0);
+        history_entry_describe(&text, history, &entries.items[i]);
+        texts[i] = pool_intern(&answer->pool, text.data);
+        left_out -= entries.items[i].change_count;
+    }
+    answer_add_caveats(answer,
+                       (struct caveats){NULL, texts, entries.count, .heading = "Lasting changes"});
+    if (left_out > 0)
+        answer_add_words(answer, BLOCK_PARAGRAPH,
+                         "And %zu earlier or smaller ones, which --format json lists.", left_out);
+    add_step_plots(answer, history, &entries);
+    buffer_free(&text);
+    free(entries.items);
 }
 
 void history_answer(struct answer *answer, struct history *history)

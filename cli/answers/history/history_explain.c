@@ -29,6 +29,7 @@ static void set_cause(struct pair *pair, struct lasting_change *change,
     if (pair->side != 1 && difference.kind <= DIFFERENCE_NONE)
         return;
     change->cause = pool_intern(&pair->history->pool, cause);
+    change->cause_words = pool_intern(&pair->history->pool, difference.words);
     change->cause_kind = diff_cause_kind(&(struct diff_cause){.difference = difference});
     memmove(change->around + 1, change->around + pair->side, 2 * sizeof *change->around);
 }
@@ -40,21 +41,29 @@ static bool shows_change(const struct lasting_change *change, int64_t before, in
            2 * llabs(after - before) >= llabs(change->after - change->before);
 }
 
-/* The peak is put down to the step that grew most, if that accounts for it. */
+/* The peak is put down to the step that moved most with it, if that accounts for it. */
 static void explain_peak(struct pair *pair, struct lasting_change *change)
 {
     struct diff *diff = &pair->diff;
-    const struct change *grown = diff->changes[CHANGE_BIGGER].items;
+    uint32_t chosen = NO_STEP;
+    int64_t most_bytes = 0;
 
-    if (diff->changes[CHANGE_BIGGER].count == 0 ||
-        !shows_change(change, grown->before, grown->after))
-        return;
+    for (uint32_t i = 0; i < diff->new.steps.count; i++) {
+        if (diff->partners[i] == NO_STEP)
+            continue;
 
-    struct difference difference = diff->differences[grown->new_step];
-    if (difference.kind > DIFFERENCE_NONE)
-        set_cause(pair, change, difference,
-                  pool_printf(&diff->pool, "%s %s.", diff->new.steps.items[grown->new_step].name,
-                              difference.words));
+        int64_t before = diff->old.steps.items[diff->partners[i]].max_rss_bytes;
+        int64_t after = diff->new.steps.items[i].max_rss_bytes;
+        if (MIN_OF(before, after) >= 0 && shows_change(change, before, after) &&
+            llabs(after - before) > most_bytes) {
+            chosen = i;
+            most_bytes = llabs(after - before);
+        }
+    }
+    if (chosen != NO_STEP && diff->differences[chosen].kind > DIFFERENCE_NONE)
+        set_cause(pair, change, diff->differences[chosen],
+                  pool_printf(&diff->pool, "%s %s.", diff->new.steps.items[chosen].name,
+                              diff->differences[chosen].words));
 }
 
 static void explain_total(struct pair *pair, struct lasting_change *change)
