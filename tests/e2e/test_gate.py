@@ -7,7 +7,7 @@ import pytest
 
 from harness.nightly import write_night
 from pages import SECOND, counter
-from support import LIBRARY, need, wait_for
+from support import LAUNCHER, LIBRARY, need, wait_for
 
 SOURCES = [f"s{n}" for n in range(3)]
 
@@ -172,6 +172,15 @@ def test_a_job_that_stopped_above_the_limit_exceeds_it(box):
     edit(box.dir / "branch/make.json", lambda events: events[-1]["args"].update(exit_code=2))
     diff(box, "main", "branch", "--fail-above=10", status=3)
     assert "failed" in reason(box)
+
+
+def test_a_build_that_still_runs_is_not_judged_even_above_the_limit(box, act):
+    write_night(box.dir / "main.json", 0, {"a": 0.001})
+    box.hold(LAUNCHER, act, "cpu=100", "spawn", act, "hold")
+    (journal,) = box.journals()
+    wait_for(lambda: diff(box, "main.json", journal)["new"]["cpu_s"] > 0.05)
+    assert diff(box, "main.json", journal, "--fail-above=10", status=1)["gate"]["verdict"] == (
+        "unknown")
 
 
 def test_a_folder_of_runs_is_a_baseline(box):

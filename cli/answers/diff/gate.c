@@ -59,12 +59,14 @@ static bool is_only_the_machine(const struct diff *diff, double ratio, double li
            (others > OTHERS_CORES && (ratio <= LARGEST_RATIO_IF_AS_BUSY || slowed_all));
 }
 
-/* A new build that stopped early and is over the limit all the same has grown for sure. */
+/* A new build that stopped early and is over the limit all the same has grown for sure. One that
+ * still runs is not judged. */
 static bool is_surely_lower_bound(struct diff *diff)
 {
     const struct build *old = diff->old.build, *new = diff->new.build;
+    bool still_runs = new->is_cut_short && !new->file_ends_early;
 
-    return !job_find_gap(old, &diff->pool) && !build_failed(old) && !new->omission &&
+    return !job_find_gap(old, &diff->pool) && !build_failed(old) && !new->omission && !still_runs &&
            !diff->new.totals.is_partial && (!new->complete || build_failed(new)) &&
            job_is_part_of(new, old);
 }
