@@ -7,6 +7,7 @@ import re
 import pytest
 
 from harness.nightly import commit_of, write_night, write_series
+from pages import counter
 from support import REPOSITORY, need
 
 
@@ -110,6 +111,21 @@ def test_a_higher_peak_has_the_cause_of_its_step(box):
         max_rss_bytes=(400 if night >= 4 and event["name"] != "make" else 50) << 20))
     (peak,) = [change for change in history(box, "nights")["changes"] if "key" not in change]
     assert peak["metric"] == "memory" and "-O1 became -O3" in peak["cause"]["message"]
+
+
+@pytest.mark.parametrize("step_mib, has_cause", [(200, True), (120, False)])
+def test_a_peak_of_several_steps_has_their_cause_if_they_grew_with_it(box, step_mib, has_cause):
+    for night in range(8):
+        path = box.dir / f"nights/{night}.json"
+        write_night(path, night, dict.fromkeys("abcd", 1),
+                    dict.fromkeys("abcd", "-O3") if night >= 4 else None)
+        *events, summary = json.loads(path.read_text())
+        for step in events[2:]:
+            step["args"]["max_rss_bytes"] = (step_mib if night >= 4 else 100) << 20
+        peak = counter("build.memory", "bytes", 0, (800 if night >= 4 else 400) << 20)
+        path.write_text(json.dumps([*events, peak, summary]))
+    (peak,) = [change for change in history(box, "nights")["changes"] if "key" not in change]
+    assert peak["after"] == 800 << 20 and ("cause" in peak) == has_cause
 
 
 def test_the_largest_changes_are_shown_when_not_all_fit(box):

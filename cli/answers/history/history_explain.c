@@ -3,8 +3,11 @@
 #include "cli/answers/diff/diff_causes.h"
 #include "cli/answers/history/history.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define LEAST_PART_OF_PEAK_BYTES (16 * MIB)
 
 struct pair {
     struct history *history;
@@ -41,6 +44,17 @@ static bool shows_change(const struct lasting_change *change, int64_t before, in
            2 * llabs(after - before) >= llabs(change->after - change->before);
 }
 
+/* Steps that run side by side each make a part of a peak, so the same proportion will do. */
+static bool accounts_for_peak(const struct lasting_change *change, int64_t before, int64_t after)
+{
+    if (MIN_OF(before, after) <= 0 || !goes_along(change, before, after))
+        return false;
+    return shows_change(change, before, after) ||
+           (llabs(after - before) >= LEAST_PART_OF_PEAK_BYTES &&
+            2 * fabs(log((double)after / (double)before)) >=
+                fabs(log((double)change->after / (double)change->before)));
+}
+
 /* The peak is put down to the step that moved most with it, if that accounts for it. */
 static void explain_peak(struct pair *pair, struct lasting_change *change)
 {
@@ -54,8 +68,7 @@ static void explain_peak(struct pair *pair, struct lasting_change *change)
 
         int64_t before = diff->old.steps.items[diff->partners[i]].max_rss_bytes;
         int64_t after = diff->new.steps.items[i].max_rss_bytes;
-        if (MIN_OF(before, after) >= 0 && shows_change(change, before, after) &&
-            llabs(after - before) > most_bytes) {
+        if (accounts_for_peak(change, before, after) && llabs(after - before) > most_bytes) {
             chosen = i;
             most_bytes = llabs(after - before);
         }
