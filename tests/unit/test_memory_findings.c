@@ -82,6 +82,26 @@ TEST(a_kill_that_only_the_machine_counted_is_a_neighbours_unless_the_cgroup_coul
     CU_ASSERT(!strstr(first_text, "probably") && !strstr(first_text, "inside"));
 }
 
+/* The last sample shows a full cgroup, and next to nothing in the build. */
+static bool blames_others_for_a_victim_of(int64_t mib)
+{
+    begin_killed(SIGKILL, 50);
+    build.programs.items[1].max_rss_bytes = mib * MIB;
+    count_rises(COUNTER_CGROUP_MEMORY_OOM_KILLS, 50);
+    count(COUNTER_CGROUP_MEMORY_LIMIT, 500.0 * MIB);
+    count(COUNTER_CGROUP_MEMORY_UNRECLAIMABLE, 500.0 * MIB);
+    count(COUNTER_BUILD_MEMORY, 5.0 * MIB);
+    CHECK_TEXT(kinds(), "oom_kill");
+    return strstr(first_text, "not held by the build") != NULL;
+}
+
+TEST(the_pages_of_a_victim_that_is_dying_are_not_someone_elses)
+{
+    CU_ASSERT_FALSE(blames_others_for_a_victim_of(490));
+    CU_ASSERT_TRUE(blames_others_for_a_victim_of(100));
+    CU_ASSERT(strstr(first_text, "Another 400 MiB") != NULL);
+}
+
 /* It has one value, until the last sample has another. */
 static void count_ending_at(const char *name, double before, double last)
 {

@@ -137,12 +137,17 @@ static void add_company(struct buffer *out, const struct finding_context *contex
         buffer_add_char(out, '.');
 }
 
-static int64_t held_by_others(const struct build *build, const struct kill *kill)
+/* A dying victim has left the build's memory before the kernel has freed its pages. A sample from
+ * then shows them as someone else's, though others had at most what the build left. */
+static int64_t held_by_others(const struct build *build, const struct kill *kill,
+                              const struct company *company)
 {
-    if (kill->limit_bytes <= 0)
+    enum memory_bound bound = kill->cause == CAUSE_MACHINE ? BOUND_MACHINE : BOUND_CGROUP;
+
+    if (kill->limit_bytes <= company->total_bytes)
         return 0;
-    return room_held_by_others(build, kill->cause == CAUSE_MACHINE ? BOUND_MACHINE : BOUND_CGROUP,
-                               kill->time_us);
+    return MIN_OF(room_held_by_others(build, bound, kill->time_us),
+                  kill->limit_bytes - company->total_bytes);
 }
 
 /* A step that was cut short may have had far to go. The less like it the finished steps are, the
@@ -223,7 +228,7 @@ void find_oom_kill(struct finding_context *context)
     add_cause(&message, &kill);
     add_company(&message, context, &kill, &company);
 
-    int64_t others_bytes = held_by_others(context->build, &kill);
+    int64_t others_bytes = held_by_others(context->build, &kill, &company);
     if (kill.limit_bytes > 0 && others_bytes > kill.limit_bytes / 10)
         buffer_printf(&message, " Another %s was not held by the build's programs.",
                       units_size(others_bytes).text);
