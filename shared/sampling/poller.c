@@ -421,6 +421,12 @@ void poller_alert(struct poller *poller)
     poller->alert_until_ns = sys_now_ns() + ALERT_NS;
 }
 
+/* The launcher may look before the root's exec is through. It is not yet known to be silent. */
+static bool is_unsighted_root(const struct poller *poller, const struct watched *watched)
+{
+    return !watched->program_mark && watched->pid == poller->writer.ticket->root_pid;
+}
+
 int64_t poller_next_ns(const struct poller *poller)
 {
     int64_t gap_ns = (poller->looked_ns - poller->stirred_ns) / ROUND_GAP_SHARE;
@@ -431,7 +437,7 @@ int64_t poller_next_ns(const struct poller *poller)
     for (size_t i = 0; i < poller->count; i++) {
         if (poller->watched[i].silent && poller->watched[i].starts_others)
             return poller->looked_ns + MIN_OF(MAX_OF(gap_ns, MIN_ROUND_GAP_NS), MAX_ROUND_GAP_NS);
-        if (poller->watched[i].silent)
+        if (poller->watched[i].silent || is_unsighted_root(poller, &poller->watched[i]))
             next_ns = poller->looked_ns + MAX_ROUND_GAP_NS;
     }
     return next_ns;
