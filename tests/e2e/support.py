@@ -87,7 +87,8 @@ class Sandbox:
         self.dir.mkdir()
         self.env = clean_environment(scratch)
         # In files, a sanitizer's report fails the test whatever status and output it expects.
-        self.env["ASAN_OPTIONS"] = f"log_path={scratch}/sanitizer"
+        # Before LLVM 17, watching __tls_get_addr can crash the leak check after a dlopen.
+        self.env["ASAN_OPTIONS"] = f"log_path={scratch}/sanitizer:intercept_tls_get_addr=0"
         self.env["UBSAN_OPTIONS"] = f"log_path={scratch}/sanitizer:print_stacktrace=1"
         self.state = Path(self.env["PROCTRACE_DIR"])
         self._started = []
