@@ -90,7 +90,9 @@ def test_a_profile_has_its_header_mappings_and_inlined_frames(box, split):
     assert re.search(r"PeriodType: cpu nanoseconds\nPeriod: [1-9]\d+\nTime: 2.*\nDuration: ", raw)
     assert "samples/count cpu/nanoseconds" in raw
     assert re.search(r" spin \S*split\.c:\d+.*\n +heavy \S*split\.c:\d+", raw)
-    assert re.search(rf"Mappings\n1: \S+ {re.escape(str(split))} [0-9a-f]{{16,}} \[FN\]", raw)
+    # The program is listed first, which titles the profile. Its id depends on the first sample.
+    assert re.search(rf"Mappings\n\d+: \S+ {re.escape(str(split))} [0-9a-f]{{16,}} \[FN\]", raw)
+    assert "File: split\n" in pprof(profile, "-top")
     ranges = sorted((int(a, 16), int(b, 16)) for a, b in re.findall(r": (0x\w+)/(0x\w+)/", raw))
     assert len(ranges) > 1 and all(a[1] < b[0] for a, b in zip(ranges, ranges[1:]))
     assert top(profile)["main"] >= top(profile)["heavy"]
