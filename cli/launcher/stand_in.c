@@ -13,7 +13,6 @@
 #include "shared/session/log.h"
 #include "shared/session/logged_finish.h"
 #include "shared/signal_safe/child_env.h"
-#include "shared/signal_safe/draft.h"
 #include "shared/signal_safe/measure.h"
 #include "shared/signal_safe/shims.h"
 #include "shared/signal_safe/stand_in.h"
@@ -90,16 +89,13 @@ static bool continue_session(struct stand_in *stand_in)
 
 static void record_own_end(int journal_fd, int status)
 {
-    struct record_origin origin = session_origin();
     struct record_exit body = {
         .status = status,
         .snapshot = {measure_usage(RUSAGE_SELF), measure_usage(RUSAGE_CHILDREN), UNMEASURED,
                      UNMEASURED},
     };
-    struct draft draft;
 
-    draft_begin(&draft, RECORD_EXIT, &origin, &body, sizeof body);
-    draft_send(&draft, journal_fd);
+    session_record(journal_fd, RECORD_EXIT, &body, sizeof body);
 }
 
 static int run_traced(struct stand_in *stand_in)

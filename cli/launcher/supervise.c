@@ -6,7 +6,6 @@
 #include "shared/journal/lock.h"
 #include "shared/journal/reader.h"
 #include "shared/sampling/sampling.h"
-#include "shared/signal_safe/draft.h"
 #include "shared/signal_safe/executable.h"
 #include "shared/signal_safe/measure.h"
 #include "shared/signal_safe/sys.h"
@@ -77,16 +76,6 @@ static void raise_unblocked(int signal)
     sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-static void record(const struct supervisor *supervisor, enum record_type type, const void *body,
-                   size_t size)
-{
-    struct record_origin origin = session_origin();
-    struct draft draft;
-
-    draft_begin(&draft, type, &origin, body, size);
-    draft_send(&draft, supervisor->journal_fd);
-}
-
 /* If so the root inherited that, as under nohup. */
 static bool is_ignored(int signal)
 {
@@ -105,8 +94,8 @@ static void pass_on(struct supervisor *supervisor, const siginfo_t *info)
     if (is_terminal_stop(signal) || signal == SIGCONT)
         supervisor->asked_to_stop = signal != SIGCONT;
     if (!from_within && signal_asks_to_stop(signal) && !is_ignored(signal))
-        record(supervisor, RECORD_STOP_REQUEST, &(struct record_stop_request){signal},
-               sizeof(struct record_stop_request));
+        session_record(supervisor->journal_fd, RECORD_STOP_REQUEST,
+                       &(struct record_stop_request){signal}, sizeof(struct record_stop_request));
     if (!from_within && !(to_group && getpgid(root) == getpgrp()))
         kill(root, signal);
 }
@@ -119,7 +108,7 @@ static void record_end(const struct supervisor *supervisor, int status, const st
         .total = measure_from_rusage(rusage),
     };
 
-    record(supervisor, RECORD_WAIT, &body, sizeof body);
+    session_record(supervisor->journal_fd, RECORD_WAIT, &body, sizeof body);
 }
 
 /* True once the root has ended. The shell must see us stop when the root does, but a SIGSTOP from

@@ -192,6 +192,15 @@ void session_abandon(const struct session *session)
     unlink(session->journal);
 }
 
+void session_record(int journal_fd, enum record_type type, const void *body, size_t size)
+{
+    struct record_origin origin = session_origin();
+    struct draft draft;
+
+    draft_begin(&draft, type, &origin, body, size);
+    draft_send(&draft, journal_fd);
+}
+
 void session_note(int journal_fd, enum record_type type, const char *text)
 {
     struct record_origin origin = session_origin();

@@ -40,6 +40,8 @@ void session_abandon(const struct session *session);
 
 /* The calling process, as a record names it. */
 struct record_origin session_origin(void);
+/* Appends a record that is a body alone. */
+void session_record(int journal_fd, enum record_type type, const void *body, size_t size);
 /* Appends a record that is one text. */
 void session_note(int journal_fd, enum record_type type, const char *text);
 /* Puts a warning in the trace. */
