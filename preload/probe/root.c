@@ -156,19 +156,24 @@ void root_resume(void)
         root.sampler->resume();
 }
 
+/* It spares the system call of root_is_caller, since a vfork child's changes cancel out. */
+static void count_waits(int32_t change)
+{
+    if (root.pid && !probe.forked)
+        __atomic_add_fetch(&root.waits_under_way, change, __ATOMIC_SEQ_CST);
+}
+
 void root_before_wait(void)
 {
-    if (!root_is_caller())
-        return;
-    __atomic_add_fetch(&root.waits_under_way, 1, __ATOMIC_SEQ_CST);
-    if (__atomic_exchange_n(&root.parked_by_fork, false, __ATOMIC_SEQ_CST))
+    count_waits(1);
+    if (root.counts_threads && root_is_caller() &&
+        __atomic_exchange_n(&root.parked_by_fork, false, __ATOMIC_SEQ_CST))
         root.sampler->resume();
 }
 
 void root_after_wait(void)
 {
-    if (root_is_caller())
-        __atomic_sub_fetch(&root.waits_under_way, 1, __ATOMIC_SEQ_CST);
+    count_waits(-1);
 }
 
 /* A handler runs as the wait returns, so the child that the same signal killed may be reaped and
@@ -177,7 +182,7 @@ int root_signal_that_broke_wait(void)
 {
     int found = 0;
 
-    if (!root_is_caller() || __atomic_load_n(&root.waits_under_way, __ATOMIC_SEQ_CST) == 0)
+    if (__atomic_load_n(&root.waits_under_way, __ATOMIC_SEQ_CST) == 0 || !root_is_caller())
         return 0;
 
     uint64_t blocked = sys_blocked_signals();
